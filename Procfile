@@ -1,0 +1,3 @@
+browser: visionq worker browser
+capture: visionq worker capture
+model: visionq worker model
