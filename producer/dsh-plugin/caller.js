@@ -1,0 +1,37 @@
+/** What DSH knows of the agent behind a call. The server decides what follows from it. */
+
+/** @import { Context, Execution } from "./types.js" */
+
+/**
+ * @param {Context} ctx
+ * @param {Execution} execution
+ */
+export async function describeCaller(ctx, execution) {
+  const session = execution.agent?.session;
+  const limits = ctx.get("attachments")?.imageLimits;
+  return {
+    // Since DSH 0.2 an agent can move away from the folder where it started.
+    workspace: (session && (ctx.get("workingDirectory")?.get(session) ?? session.header.cwd)) ?? process.cwd(),
+    sees: limits !== undefined && (await modelSees(ctx, execution)),
+    read_only: ctx.get("sandboxPolicy")?.resolve({ session }).mode === "read-only",
+    max_image_side: limits?.maxImageDimension,
+    max_image_bytes: limits?.maxImageBytes,
+    max_images: limits?.maxImagesPerMessage,
+  };
+}
+
+/**
+ * Asked on every call, since the user can switch models between turns.
+ * @param {Context} ctx
+ * @param {Execution} execution
+ */
+async function modelSees(ctx, { agent, signal }) {
+  if (!agent) return false;
+  const { provider, model } = agent.session.requestHeader()?.config ?? agent.options;
+  try {
+    const info = await ctx.get("llm")?.resolveModelInfo(provider, model, signal);
+    return info?.inputModalities?.includes("image") ?? false;
+  } catch {
+    return false; // Text serves any model.
+  }
+}

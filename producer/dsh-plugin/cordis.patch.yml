@@ -1,0 +1,3 @@
+- insert:
+    - id: visionq
+      name: dsh-visionq
