@@ -1,0 +1,133 @@
+"""Every error visionq raises. A code never changes; a message says what happened and what to do.
+
+VisionqError            internal
+├── BadInput            bad_input
+│   ├── BadSetting      bad_setting
+│   ├── BadImage        bad_image
+│   ├── NotAllowed      not_allowed
+│   ├── OverLimit       over_limit
+│   ├── UnknownJob      unknown_job
+│   └── ExpiredJob      expired_job
+├── Unavailable         unavailable
+│   ├── NoRedis         no_redis
+│   ├── NoWorker        no_worker
+│   ├── NoScreen        no_screen
+│   ├── MissingTool     missing_tool
+│   ├── QueueFull       queue_full
+│   └── StoreFull       store_full
+├── Interrupted         interrupted
+│   ├── Cancelled       cancelled
+│   ├── TimedOut        timed_out
+│   └── WorkerDied      worker_died
+├── StillRunning        still_running
+├── UnreadableJob       unreadable_job
+├── PageError           page_error
+└── ProviderError       provider_error
+"""
+
+from typing import Any, ClassVar
+
+_BY_CODE: dict[str, type["VisionqError"]] = {}
+
+
+class VisionqError(Exception):
+    code: ClassVar[str] = "internal"
+    partial: Any = None
+    """What a failed or cancelled job had made so far, as its result type."""
+
+    def __init_subclass__(cls, code: str | None = None) -> None:
+        if code:
+            cls.code = code
+            _BY_CODE[code] = cls
+
+    @staticmethod
+    def from_code(code: str, message: str) -> "VisionqError":
+        return _BY_CODE.get(code, VisionqError)(message)
+
+
+class BadInput(VisionqError, code="bad_input"):
+    """The request cannot work as written."""
+
+
+class BadSetting(BadInput, code="bad_setting"):
+    """A variable or the settings file holds a value that cannot be used."""
+
+
+class BadImage(BadInput, code="bad_image"):
+    """The image is missing, damaged or not an image."""
+
+
+class NotAllowed(BadInput, code="not_allowed"):
+    """The path, address or job is outside what this caller may use."""
+
+
+class OverLimit(BadInput, code="over_limit"):
+    """The request is larger than a configured limit."""
+
+
+class UnknownJob(BadInput, code="unknown_job"):
+    """No job has this ID."""
+
+
+class ExpiredJob(BadInput, code="expired_job"):
+    """The job existed, but its result has been cleared away."""
+
+
+class Unavailable(VisionqError, code="unavailable"):
+    """Something that the job needs is not there."""
+
+
+class NoRedis(Unavailable, code="no_redis"):
+    """Redis cannot be reached or started."""
+
+
+class NoWorker(Unavailable, code="no_worker"):
+    """Nothing served the job's queue for a minute."""
+
+
+class NoScreen(Unavailable, code="no_screen"):
+    """There is no screen that may be captured."""
+
+
+class MissingTool(Unavailable, code="missing_tool"):
+    """A program or package must be installed first."""
+
+
+class QueueFull(Unavailable, code="queue_full"):
+    """Too many jobs are waiting."""
+
+
+class StoreFull(Unavailable, code="store_full"):
+    """The disk is full, or the store has reached its cap."""
+
+
+class Interrupted(VisionqError, code="interrupted"):
+    """The job was stopped before it finished."""
+
+
+class Cancelled(Interrupted, code="cancelled"):
+    """A caller cancelled the job."""
+
+
+class TimedOut(Interrupted, code="timed_out"):
+    """The job passed its deadline."""
+
+
+class WorkerDied(Interrupted, code="worker_died"):
+    """The job's worker died, and the job could not be run again."""
+
+
+class StillRunning(VisionqError, TimeoutError, code="still_running"):
+    """A wait ran out. The job goes on."""
+
+
+class UnreadableJob(VisionqError, code="unreadable_job"):
+    """The worker does not understand the job."""
+
+
+class PageError(VisionqError, code="page_error"):
+    """The page could not be opened or shot."""
+
+
+class ProviderError(VisionqError, code="provider_error"):
+    """The vision provider gave no usable answer."""

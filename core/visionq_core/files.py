@@ -1,0 +1,44 @@
+"""Writing files so that no reader sees half of one."""
+
+import errno
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from visionq_core.errors import StoreFull
+
+Bytes = bytes | bytearray | memoryview
+
+
+@contextmanager
+def draft_of(path: Path, data: Bytes, mode: int) -> Iterator[Path]:
+    """A complete temporary file beside `path`, for the caller to move or link into place."""
+    draft = path.with_name(f".{secrets.token_hex(8)}.tmp")
+    try:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            file.write(data)
+        yield draft
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise StoreFull(f"The disk that holds {path.parent} is full. Free some space and try again.") from error
+        raise
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_atomically(path: Path, data: Bytes, mode: int = 0o666) -> None:
+    with draft_of(path, data, mode) as draft:
+        draft.replace(path)
+
+
+def write_privately(path: Path, data: Bytes) -> None:
+    write_atomically(path, data, 0o600)
+
+
+def bundled(name: str) -> Path:
+    """A file of the repository that ships in the wheel, by its path from the repository's root."""
+    package = Path(__file__).parent
+    installed = package / "bundled"
+    return (installed if installed.is_dir() else package.parents[1]) / name

@@ -1,0 +1,61 @@
+"""What every kind's spec and result build on."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Generic, Self, TypeVar
+
+from visionq_core.errors import BadInput
+from visionq_core.model import Form, Model
+from visionq_core.settings import Settings
+
+if TYPE_CHECKING:
+    from visionq_core.jobs.staging import Staging
+
+
+class Picture(Model):
+    path: Path
+    width: int
+    height: int
+
+
+class Result(Model):
+    """Every field needs a default, since a job that stops early returns the part that it had saved."""
+
+    notes: list[str] = []
+
+    def pictures(self) -> list[Picture]:
+        """The job's pictures, as `ID#1`, `ID#2`, ... name them."""
+        return []
+
+    def picture(self, number: int | None = None) -> Picture:
+        pictures = self.pictures()
+        if not pictures:
+            raise BadInput("That job has no picture.")
+        if number is not None and not 1 <= number <= len(pictures):
+            raise BadInput(f"That job has pictures #1 to #{len(pictures)}, so there is no #{number}.")
+        return pictures[(number or 1) - 1]
+
+    def files(self) -> list[Path]:
+        """All that `--output` copies."""
+        return [picture.path for picture in self.pictures()]
+
+
+R_co = TypeVar("R_co", bound=Result, covariant=True)
+
+
+class Spec(Form, Generic[R_co]):
+    """A request for work. Its fields become the command's options and the tool's parameters."""
+
+    def stage(self, staging: "Staging") -> Self:
+        """Run once in the caller's process at submit: check limits, and fix the inputs as they are now."""
+        return self
+
+    def deadline_s(self, settings: Settings) -> float:
+        return settings.timeout_s
+
+    def repeatable(self) -> bool:
+        """Whether running it again, after a worker's death, still gives what was asked for."""
+        return True
+
+    def follow_up(self, staging: "Staging") -> "Spec[Result] | None":
+        """A job to run on this one's result. Its own result's fields are added to this one's."""
+        return None

@@ -1,0 +1,33 @@
+"""Field types that several specs share."""
+
+import re
+import unicodedata
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator
+
+from visionq_core.geometry import Box
+
+
+def split_list(value: Any) -> Any:
+    """Read `1,2`, `[1, 2]` or `1，2` as a list."""
+    if not isinstance(value, str):
+        return value
+    return [part for part in re.split(r"[\s,;]+", unicodedata.normalize("NFKC", value).strip(" []()")) if part]
+
+
+def _tidy_region(value: Any) -> str:
+    try:
+        x, y, width, height = (int(str(part)) for part in split_list(value))
+    except (ValueError, TypeError):
+        raise ValueError("give four whole numbers as x,y,w,h, such as 0,0,800,600") from None
+    if width < 1 or height < 1:
+        raise ValueError("the width and height in x,y,w,h must be at least 1")
+    return f"{x},{y},{width},{height}"
+
+
+Region = Annotated[str, BeforeValidator(_tidy_region)]
+
+
+def region_box(region: str) -> Box:
+    return Box.sized(*map(int, region.split(",")))

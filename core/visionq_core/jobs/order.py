@@ -1,0 +1,56 @@
+"""What travels with a job, so that a worker holds nothing of any caller."""
+
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from visionq_core.errors import NotAllowed
+from visionq_core.guard import is_inside
+from visionq_core.model import Model
+from visionq_core.settings import Settings
+
+FORMAT = 1
+"""Raised when a worker of an earlier release would misread an order."""
+
+
+class Caller(Model):
+    workspace: Path = Field(default_factory=Path.cwd)
+    folders: tuple[Path, ...] = ()
+    """What may be read besides the workspace and the `folders` setting."""
+    trusted: bool = True
+    """A person or their program, who may name any file and any job. A model is not."""
+    sees: bool = True
+    read_only: bool = False
+
+    def readable(self, settings: Settings) -> list[Path]:
+        return [self.workspace, *self.folders, *(Path(folder).expanduser() for folder in settings.folders)]
+
+    def check_readable(self, path: Path, settings: Settings) -> None:
+        if not self.trusted and not is_inside(path, self.readable(settings)):
+            raise NotAllowed(
+                f"{path} is outside the workspace {self.workspace}. Copy it into the workspace, "
+                "or have the user add its folder to the `folders` setting (VISIONQ_FOLDERS)."
+            )
+
+
+class Order(Model):
+    """The one argument of an RQ job. It holds no secret."""
+
+    format: int = FORMAT
+    id: str
+    kind: str
+    spec: dict[str, Any]
+    caller: Caller
+    settings: dict[str, Any]
+    deadline_s: float
+    repeatable: bool
+    parent: str | None = None
+    """The job whose result this one follows up."""
+
+
+class Private(Model):
+    """The part of an order that stays out of Redis: an owner-only file, deleted when the job ends."""
+
+    settings: dict[str, Any] = {}
+    environ: dict[str, str] = {}

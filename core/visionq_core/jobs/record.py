@@ -1,0 +1,60 @@
+"""A job's record: the one place that says how it stands and how it ended."""
+
+from pathlib import Path
+from typing import Any
+
+from pydantic import Json
+
+from visionq_core.files import write_privately
+from visionq_core.jobs.state import ENDED, Failure, JobState, Progress, Status
+from visionq_core.model import Model
+from visionq_core.store import Store
+
+
+class Record(Model):
+    id: str
+    kind: str
+    queue: str
+    workspace: Path
+    submitted: float
+    keep_s: int
+    status: Status = "queued"
+    owner: str = ""
+    """`worker:execution` while it runs. Only the owner may report on it."""
+    cancel: bool = False
+    follow_up: str = ""
+    parent: str = ""
+    progress: Json[Progress] | None = None
+    result: Json[dict[str, Any]] | None = None
+    error: Json[Failure] | None = None
+
+    @property
+    def ended(self) -> bool:
+        return self.status in ENDED
+
+    def state(self) -> JobState:
+        return JobState(
+            id=self.id, kind=self.kind, status=self.status, progress=self.progress, result=self.result, error=self.error
+        )
+
+
+class Archive:
+    """Copies of finished records in the store, so that reading a result needs no Redis, running or imported."""
+
+    def __init__(self, store: Store) -> None:
+        self._folder = store.folder
+
+    def put(self, record: Record) -> None:
+        write_privately(self._path(record.id), record.model_dump_json(round_trip=True).encode())
+
+    def get(self, job_id: str) -> Record | None:
+        try:
+            return Record.model_validate_json(self._path(job_id).read_bytes())
+        except (FileNotFoundError, ValueError):  # a power cut can leave it empty; Redis has the original
+            return None
+
+    def drop(self, job_id: str) -> None:
+        self._path(job_id).unlink(missing_ok=True)
+
+    def _path(self, job_id: str) -> Path:
+        return self._folder / f"{job_id}.json"

@@ -1,0 +1,43 @@
+"""A job as its caller sees it."""
+
+from typing import Any, Literal, Self
+
+from pydantic import Field
+
+from visionq_core.errors import VisionqError
+from visionq_core.model import Model
+
+Status = Literal["queued", "running", "done", "failed", "cancelled"]
+ENDED = ("done", "failed", "cancelled")
+
+
+class Progress(Model):
+    done: int
+    total: int
+
+
+class Failure(Model):
+    code: str
+    message: str
+
+    @classmethod
+    def of(cls, error: VisionqError) -> Self:
+        return cls(code=error.code, message=str(error))
+
+    def error(self) -> VisionqError:
+        return VisionqError.from_code(self.code, self.message)
+
+
+class JobState(Model):
+    id: str
+    kind: str
+    status: Status
+    progress: Progress | None = None
+    result: dict[str, Any] | None = None
+    error: Failure | None = None
+    notice: str | None = Field(None, exclude_if=lambda notice: notice is None)
+    """Why a job is not moving."""
+
+    @property
+    def ended(self) -> bool:
+        return self.status in ENDED

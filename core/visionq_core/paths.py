@@ -1,0 +1,54 @@
+"""Finding the file that a typed or pasted path means."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from visionq_core.errors import BadInput
+
+_QUOTES = "\"'`“”‘’"
+
+
+def unwrap(text: str) -> str:
+    """Drop the spaces, quotes and `@` that chat boxes and file managers put around a path or URL."""
+    return text.strip().removeprefix("@").strip(_QUOTES).removeprefix("@")
+
+
+def locate(text: str, base: Path) -> Path:
+    """The first reading of `text` that exists, else the likeliest one."""
+    try:
+        readings = [base / Path(reading).expanduser() for reading in _readings(text)]
+        found = next((path for path in readings if path.exists()), None)
+        return (found or _lookalike(readings[-1]) or readings[-1]).resolve()
+    except (OSError, ValueError, RuntimeError) as error:
+        raise BadInput(f"{text[:200]!r} cannot be used as a path: {str(error)[:100]}.") from None
+
+
+def _readings(text: str) -> Iterator[str]:
+    bare = unwrap(text)
+    if bare.lower().startswith("file:"):
+        from urllib.request import url2pathname  # slow to import
+
+        # People leave `#` and `?` unescaped, so they are part of the name unless no such file exists.
+        for url in (bare.partition("#")[0].partition("?")[0], bare.replace("#", "%23").replace("?", "%3F")):
+            parts = urlsplit(url)
+            host = "" if parts.netloc in ("", "localhost") else f"//{parts.netloc}"
+            yield url2pathname(host + parts.path)
+    else:
+        if not text.startswith("~"):
+            yield text
+        yield re.sub(r"\\([ ()&'])", r"\1", bare)  # dragged into a terminal
+        yield bare
+
+
+def _lookalike(path: Path) -> Path | None:
+    """The one neighbour whose name looks the same, such as a macOS screenshot's with U+202F before AM."""
+    wanted = unicodedata.normalize("NFKC", path.name)
+    with suppress(OSError):
+        matches = [other for other in path.parent.iterdir() if unicodedata.normalize("NFKC", other.name) == wanted]
+        if len(matches) == 1:
+            return matches[0]
+    return None

@@ -1,0 +1,56 @@
+"""Connecting to Redis, and riding out its restarts."""
+
+import time
+from collections.abc import Callable
+from typing import TypeVar
+from urllib.parse import urlsplit
+
+import redis
+from redis.backoff import NoBackoff
+from redis.retry import Retry
+
+from visionq_core.errors import BadSetting
+
+T = TypeVar("T")
+
+OUTAGE = (redis.ConnectionError, redis.TimeoutError)
+
+
+def connect(url: str) -> redis.Redis:
+    try:
+        return redis.Redis.from_url(
+            url,
+            # A resent command may apply twice. We repeat whole operations instead, and each is safe to repeat.
+            retry=Retry(NoBackoff(), 0),
+            socket_connect_timeout=3,
+            socket_timeout=10,
+            max_connections=10_000,  # each waiting caller holds one
+            protocol=2,
+        )
+    except ValueError:
+        raise BadSetting(
+            "redis_url (VISIONQ_REDIS_URL) must look like redis://:password@host:6379/0, or rediss:// for TLS. "
+            "Percent-encode any / # ? or @ in the password."
+        ) from None
+
+
+def without_secrets(url: str) -> str:
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+
+
+def patiently(operation: Callable[[], T], seconds: float, revive: Callable[[], None] = lambda: None) -> T:
+    """Repeat `operation` through an outage of up to `seconds`. Tries are counted, so a laptop's sleep is free."""
+    pause, tries = 0.1, 0
+    while True:
+        started = time.monotonic()
+        try:
+            return operation()
+        except redis.AuthenticationError:
+            raise
+        except OUTAGE:
+            tries += 1 + min(int((time.monotonic() - started) / pause), 100)
+            if tries * pause > seconds:
+                raise
+        revive()
+        time.sleep(pause)

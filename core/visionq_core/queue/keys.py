@@ -1,0 +1,51 @@
+"""visionq's own Redis keys. RQ's begin with `rq:`."""
+
+RUNNING = "visionq:running"
+"""Hash: job ID to the owner that is running it."""
+LEASES = "visionq:leases"
+"""Sorted set: worker name by its last heartbeat, on Redis's clock."""
+PULSE = "visionq:pulse"
+"""When any worker last beat."""
+UNSERVED = "visionq:unserved"
+"""Hash: queue name to when it was first found without a worker."""
+QUEUES = "visionq:queues"
+"""Set of our queues' names; the server may hold other RQ queues."""
+
+
+def record(job_id: str) -> str:
+    """Hash: the job's status and, once written, its outcome."""
+    return f"visionq:job:{job_id}"
+
+
+def saved(job_id: str) -> str:
+    """Hash: the numbered parts of a result that the handler saved as it went."""
+    return f"visionq:job:{job_id}:saved"
+
+
+def bell(job_id: str) -> str:
+    """Stream that gets an entry whenever the record changes. Waiters block on it."""
+    return f"visionq:job:{job_id}:bell"
+
+
+def serving(queue: str) -> str:
+    """Sorted set: the workers that are taking jobs from a queue, by last heartbeat."""
+    return f"visionq:serving:{queue}"
+
+
+def submitted(host: str) -> str:
+    """Sorted set: a host's job IDs by when they were submitted."""
+    return f"visionq:submitted:{host}"
+
+
+def wanted(host: str) -> str:
+    """List through which callers ask a host's keeper for workers."""
+    return f"visionq:wanted:{host}"
+
+
+def of_job(job_id: str) -> tuple[str, str, str]:
+    return record(job_id), saved(job_id), bell(job_id)
+
+
+def expiring(host: str) -> str:
+    """Set by the worker whose turn it is to clear out a host's store."""
+    return f"visionq:expiring:{host}"

@@ -1,0 +1,132 @@
+"""A process's way to Redis, starting the background stack when it is needed."""
+
+import hashlib
+import re
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
+
+import psutil
+import redis
+from filelock import FileLock
+
+from visionq_core import __version__, environment
+from visionq_core.errors import NoRedis
+from visionq_core.home import Home
+from visionq_core.queue import keys
+from visionq_core.queue.connection import OUTAGE, connect, patiently, without_secrets
+from visionq_core.queue.ledger import Ledger
+from visionq_core.queue.roster import Roster
+from visionq_core.settings import Settings
+from visionq_core.stack import embedded, processes
+
+T = TypeVar("T")
+
+RESTART_S = 60
+"""How long a server that has answered before may be away."""
+DRAIN_S = 30
+"""How long running jobs get to finish at shutdown. Those that are cut off are recovered at the next start."""
+
+
+def start_lock(home: Home) -> FileLock:
+    """Held while the stack starts or stops."""
+    return FileLock(home.folder("identity") / "start.lock")
+
+
+class Link:
+    def __init__(self, home: Home, settings: Settings, starts_stack: bool = True) -> None:
+        self.home = home
+        self.settings = settings
+        self.is_embedded = not settings.redis_url
+        self.url = settings.redis_url or embedded.url(home)
+        self.redis = connect(self.url)
+        self.ledger = Ledger(self.redis, home)
+        self.roster = Roster(self.ledger)
+        self.keeper_role = f"keeper_{hashlib.sha256(settings.redis_url.encode()).hexdigest()[:8]}"
+        self._starts_stack = starts_stack
+        self._reached = False
+
+    def call(self, operation: Callable[[], T]) -> T:
+        """Run an operation that is safe to repeat, through a restart of Redis."""
+        if not self._reached:
+            self._greet()
+        return self._explained(operation, RESTART_S)
+
+    def _greet(self) -> None:
+        if self.is_embedded or self.keeper():
+            self.ensure_keeper()
+        version = self._explained(self.redis.info, 20 if self.is_embedded else 2)["redis_version"]
+        if _numbers(version) < embedded.OLDEST:
+            raise NoRedis(f"The server is Redis {version}; visionq needs Redis 6.2 or Valkey 7.2, or newer.")
+        self._reached = True
+
+    def _explained(self, operation: Callable[[], T], seconds: float) -> T:
+        try:
+            return patiently(operation, seconds, self.ensure_keeper if self.is_embedded else lambda: None)
+        except redis.AuthenticationError:
+            raise NoRedis(f"Redis at {without_secrets(self.url)} refused the password. Check redis_url.") from None
+        except OUTAGE as error:
+            if self.is_embedded:
+                log = embedded.log_file(self.home)
+                raise NoRedis(f"The private Redis did not start. {log} ends: {processes.last_lines(log)}") from None
+            raise NoRedis(
+                f"Cannot reach Redis at {without_secrets(self.url)}: {error} Start it, or correct redis_url "
+                "(VISIONQ_REDIS_URL)."
+            ) from None
+
+    def check_served(self, queue: str) -> bool:
+        """Whether `queue` has a worker. If not, and autostart is on, one is asked for."""
+        if self.call(lambda: self.roster.is_served(queue)):
+            return True
+        if self.settings.autostart:
+            wanted = keys.wanted(self.home.host)
+            self.ensure_keeper()
+            self.call(lambda: self.redis.pipeline().rpush(wanted, queue).expire(wanted, 60).execute())
+        return False
+
+    def ensure_keeper(self) -> None:
+        if not self._starts_stack:
+            return
+        with start_lock(self.home):
+            keeper = self.keeper()
+            if keeper and _numbers(keeper.version) >= _numbers(__version__):
+                return
+            if keeper and (process := keeper.process()):
+                process.kill()  # its workers then drain and exit, and the next keeper adopts its Redis
+                keeper.unregister()
+            if self.is_embedded and not embedded.find(self.home):
+                _reap_later(embedded.start(self.home).wait)
+            environ = environment.pick(environment.SYSTEM + environment.PYTHON) | {
+                "VISIONQ_HOME": str(self.home.path),
+                "VISIONQ_REDIS_URL": self.settings.redis_url,
+                "VISIONQ_IDLE_MINUTES": str(self.settings.idle_minutes),
+            }
+            command = processes.python("visionq_workers.supervisor.keeper")
+            started = processes.detach(self.home, command, environ, self.home.folder("logs") / "workers.log")
+            processes.register(self.home, self.keeper_role, started.pid)
+            _reap_later(started.wait)
+
+    def keeper(self) -> processes.Registered | None:
+        return next((each for each in processes.running(self.home, self.keeper_role) if not each.asked_to_stop()), None)
+
+
+def shut_down(home: Home, drain_s: float = DRAIN_S) -> int:
+    """Stop every process of this home, Redis last. Gives how many there were."""
+    with start_lock(home):
+        everything = processes.running(home)
+        others = [each for each in everything if each.role != "redis"]
+        for each in others:
+            each.ask_to_stop()
+        processes.wait_or_kill(filter(None, (each.process() for each in others)), drain_s)
+        embedded.stop(embedded.find(home))
+        processes.running(home)
+    return len(everything)
+
+
+def _reap_later(wait: Callable[[], object]) -> None:
+    threading.Thread(target=wait, daemon=True).start()
+
+
+def _numbers(version: str) -> tuple[int, ...]:
+    return tuple(map(int, re.findall(r"\d+", str(version))[:3]))

@@ -1,0 +1,140 @@
+"""A file for each long-lived process, so that any other can find it and ask it to stop.
+
+Renaming the file is the request to stop. Unlike a signal, that lets a process drain on Windows too, and
+deleting the home folder leaves nothing running.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from visionq_core import __version__
+from visionq_core.files import write_privately
+from visionq_core.home import Home
+
+_STOPPING = ".stopping"
+MAX_LOG_BYTES = 5 * 1024 * 1024
+
+
+@dataclass(frozen=True)
+class Registered:
+    file: Path
+    role: str
+    pid: int
+    born: float
+    version: str
+
+    @classmethod
+    def read(cls, file: Path) -> "Registered | None":
+        try:
+            return cls(file, **json.loads(file.read_bytes()))
+        except (FileNotFoundError, ValueError):
+            return None
+
+    def process(self) -> psutil.Process | None:
+        """None once it has exited, even if its pid has been reused."""
+        with suppress(psutil.Error):
+            process = psutil.Process(self.pid)
+            if abs(_birth(process) - self.born) < 0.5 and process.status() != psutil.STATUS_ZOMBIE:
+                return process
+        return None
+
+    def asked_to_stop(self) -> bool:
+        return self.file.suffix == _STOPPING or not self.file.exists()
+
+    def ask_to_stop(self) -> None:
+        with suppress(FileNotFoundError):
+            self.file.replace(self.file.with_suffix(_STOPPING))
+
+    def unregister(self) -> None:
+        self.file.unlink(missing_ok=True)
+        self.file.with_suffix(_STOPPING).unlink(missing_ok=True)
+
+
+def register(home: Home, role: str, pid: int | None = None) -> Registered:
+    process = psutil.Process(pid)
+    fields = {"role": role, "pid": process.pid, "born": _birth(process), "version": __version__}
+    file = home.folder("processes") / f"{role}-{process.pid}.json"
+    write_privately(file, json.dumps(fields).encode())
+    return Registered(file, role, process.pid, _birth(process), __version__)
+
+
+def running(home: Home, role: str = "") -> list[Registered]:
+    """The live processes whose role starts with `role`. Clears away the files of dead ones."""
+    found = []
+    for file in (home.path / "processes").glob(f"{role}*-*"):
+        if registered := Registered.read(file):
+            if registered.process():
+                found.append(registered)
+            else:
+                file.unlink(missing_ok=True)
+    return found
+
+
+def wait_or_kill(processes: Iterable[psutil.Process], seconds: float) -> None:
+    """Give processes time to exit, then kill those that remain, and all their descendants."""
+    family = list(processes)
+    for process in list(family):
+        with suppress(psutil.Error):
+            family += process.children(recursive=True)
+    if not _wait(family, seconds):
+        for process in family:
+            with suppress(psutil.Error):
+                process.kill()
+        _wait(family, 5)
+
+
+def _wait(processes: list[psutil.Process], seconds: float) -> bool:
+    deadline = time.monotonic() + seconds
+    while any(map(_is_alive, processes)):
+        if time.monotonic() >= deadline:
+            return False
+        time.sleep(0.02)
+    return True
+
+
+def _is_alive(process: psutil.Process) -> bool:
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.Error:
+        return False
+
+
+def _birth(process: psutil.Process) -> float:
+    # Linux derives the start time from the boot time, which moves whenever the clock is set.
+    return process.create_time() - (psutil.boot_time() if sys.platform == "linux" else 0)
+
+
+def python(*arguments: str) -> list[str]:
+    """-P keeps a project's own `redis.py` or `visionq/` from being imported in place of ours."""
+    return [sys.executable, "-P", "-m", *arguments]
+
+
+def detach(home: Home, command: Sequence[str], environ: Mapping[str, str], log: Path) -> subprocess.Popen[bytes]:
+    """Start a process that outlives this one and its terminal."""
+    flags = 0
+    if sys.platform == "win32":
+        flags = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
+    with open(log, "ab", opener=lambda name, mode: os.open(name, mode, 0o600)) as output:
+        return subprocess.Popen(
+            command,
+            cwd=home.path,
+            env=environ,
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            start_new_session=True,
+            creationflags=flags,
+        )
+
+
+def last_lines(log: Path, count: int = 3) -> str:
+    return " | ".join(log.read_text(encoding="utf-8", errors="replace").strip().splitlines()[-count:])

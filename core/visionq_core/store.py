@@ -1,0 +1,48 @@
+"""The content-addressed folder of pictures.
+
+Storing or reusing a file touches it. So a file is never older than a job that lists it, and expiry needs no
+list of references: drop the jobs from before some moment, then the files from before that moment.
+"""
+
+import hashlib
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from visionq_core.files import Bytes, write_privately
+from visionq_core.home import Home
+
+
+class Store:
+    def __init__(self, home: Home) -> None:
+        self.folder = home.folder("store")
+
+    def put(self, data: Bytes, suffix: str) -> Path:
+        path = self.folder / f"{hashlib.sha256(data).hexdigest()[:32]}{suffix}"
+        if not self.keep(path):
+            write_privately(path, data)
+        return path
+
+    def keep(self, path: Path) -> bool:
+        """Mark a stored file as in use now. False if it is not there."""
+        try:
+            os.utime(path)
+        except FileNotFoundError:
+            return False
+        return True
+
+    def ages(self) -> list[tuple[float, int]]:
+        """When each file was last used, and its size; newest first."""
+        ages = []
+        with os.scandir(self.folder) as entries:
+            for entry in entries:
+                with suppress(FileNotFoundError):
+                    stat = entry.stat()
+                    ages.append((stat.st_mtime, stat.st_size))
+        return sorted(ages, reverse=True)
+
+    def drop_before(self, moment: float) -> None:
+        for path in self.folder.iterdir():
+            with suppress(FileNotFoundError):
+                if path.stat().st_mtime < moment:
+                    path.unlink()

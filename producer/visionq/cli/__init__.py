@@ -1,0 +1,70 @@
+"""The `visionq` command."""
+
+import io
+import pkgutil
+import sys
+from typing import NoReturn
+
+import click
+
+from visionq.cli.derived import command_for
+from visionq.cli.output import fail
+from visionq.tools import all_tools
+from visionq_core import __version__
+from visionq_core.errors import BadInput, VisionqError
+
+# Imported only when run, so that each command pays for its own libraries alone.
+WRITTEN_OUT = {
+    "result": "visionq.cli.jobs:result",
+    "cancel": "visionq.cli.jobs:cancel",
+    "jobs": "visionq.cli.jobs:jobs",
+    "status": "visionq.cli.jobs:status",
+    "config": "visionq.cli.config:config",
+    "up": "visionq.cli.processes:up",
+    "down": "visionq.cli.processes:down",
+    "worker": "visionq.cli.processes:worker",
+    "mcp": "visionq.cli.processes:mcp",
+    "dsh": "visionq.cli.dsh:dsh",
+}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [*(tool.command for tool in all_tools() if tool.command), *WRITTEN_OUT]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in WRITTEN_OUT:
+            command: click.Command = pkgutil.resolve_name(WRITTEN_OUT[cmd_name])
+            return command
+        return next((command_for(tool) for tool in all_tools() if tool.command == cmd_name), None)
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(__version__, message="visionq %(version)s")
+def visionq() -> None:
+    """Eyes for agents, through a job queue.
+
+    \b
+    visionq preview localhost:5173
+    visionq capture --frames 60 --interval-ms 16 --no-wait
+    visionq result ID --wait
+    visionq describe ID "What does the error say?"
+    """
+
+
+def main() -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")  # a Windows pipe defaults to a legacy code page
+    as_json = "--json" in sys.argv
+    try:
+        sys.exit(visionq.main(prog_name="visionq", standalone_mode=False, windows_expand_args=False))
+    except click.ClickException as error:
+        if as_json:
+            fail(BadInput(error.format_message()), as_json)
+        error.show()
+        sys.exit(2)
+    except click.Abort:
+        sys.exit(130)
+    except VisionqError as error:
+        fail(error, as_json)

@@ -1,0 +1,38 @@
+"""`visionq config`."""
+
+import json
+
+import click
+
+from visionq.cli.output import JSON_OPTION
+from visionq.configure import change_setting, visible_settings
+from visionq_core.errors import BadSetting
+from visionq_core.home import Home
+
+
+@click.command()
+@click.argument("name", required=False)
+@click.argument("value", required=False)
+@click.option("--unset", is_flag=True, help="Go back to the default.")
+@JSON_OPTION
+def config(name: str | None, value: str | None, unset: bool, as_json: bool) -> None:
+    """Show or change settings. Keys are never shown.
+
+    \b
+    visionq config
+    visionq config keep_hours 48
+    visionq config api_key -        (asks, so that the key stays out of the shell's history)
+    """
+    home = Home()
+    if name and (unset or value is not None):
+        if value == "-":
+            value = click.prompt(name, hide_input=True, err=True)
+        change_setting(home, name, None if unset else value)
+        click.echo(f"Saved in {home.config_file}. It applies from the next job.", err=True)
+        return
+    settings = visible_settings(home)
+    if name and name not in settings:
+        raise BadSetting(f"There is no setting {name}. `visionq config` lists them.")
+    shown = {name: settings[name]} if name else settings
+    rows = (f"{key} = {json.dumps(each, ensure_ascii=False)}" for key, each in shown.items())
+    click.echo(json.dumps(shown) if as_json else "\n".join([f"# {home.config_file}", *rows]))

@@ -1,0 +1,76 @@
+"""What the commands print, and how they exit."""
+
+import json
+import sys
+from pathlib import Path
+from typing import NoReturn
+
+import click
+
+from visionq.client import Client
+from visionq.job import Job, typed_result
+from visionq.text.jobs import headline, reply_to
+from visionq.text.reply import Reply, printable
+from visionq_core.errors import BadInput, VisionqError
+from visionq_core.export import export
+from visionq_core.jobs.base import Result
+from visionq_core.jobs.kinds import KINDS
+from visionq_core.jobs.state import Failure, JobState
+
+JSON_OPTION = click.option("--json", "as_json", is_flag=True, help="Print JSON and nothing else.")
+OUTPUT_OPTION = click.option(
+    "-o", "--output", type=click.Path(path_type=Path), help="Copy the pictures to this file or folder."
+)
+
+
+def follow(client: Client, job: Job[Result], *, wait: bool, as_json: bool, output: Path | None, submitted: bool = False) -> None:
+    try:
+        state = _watch(job) if wait else job.state()
+    except KeyboardInterrupt:
+        if not submitted:
+            raise
+        state = job.cancel()
+    if submitted and not wait and not as_json:
+        click.echo(job.id)
+        if state.notice:
+            click.echo(state.notice, err=True)
+        return
+    blind = client.caller.model_copy(update={"sees": False})  # a terminal shows only text
+    result = typed_result(state)
+    reply = reply_to(state, blind, f"For the result: visionq result {job.id} --wait")
+    show(reply, as_json, output, result.files() if result else [])
+
+
+def _watch(job: Job[Result]) -> JobState:
+    notice, drawn = None, False
+    for state in job.watch():
+        if drawn:
+            click.echo("\r\x1b[K", nl=False, err=True)
+        if state.notice and state.notice != notice:
+            click.echo(notice := state.notice, err=True)
+        if drawn := sys.stderr.isatty() and not state.ended:
+            click.echo(headline(state), nl=False, err=True)
+    return state
+
+
+def show(reply: Reply, as_json: bool, output: Path | None = None, files: list[Path] | None = None) -> None:
+    click.echo(json.dumps(reply.data) if as_json else reply.text)
+    files = [picture.path for picture in reply.pictures] if files is None else files
+    if output and files:
+        try:
+            copies = export(files, output, overwrite=True)
+        except OSError as error:
+            fail(BadInput(f"Cannot write to {output}: {error.strerror}. The pictures are still in the store."), False)
+        click.echo(f"Copied to {copies[0] if len(copies) == 1 else copies[0].parent}", err=True)
+    if reply.failed:
+        sys.exit(1)
+
+
+def fail(error: VisionqError, as_json: bool) -> NoReturn:
+    if as_json:
+        kind = next((word for word in sys.argv[1:2] if word in KINDS), None)
+        blank = dict.fromkeys(("id", "kind", "status", "progress", "result"))
+        click.echo(json.dumps(blank | {"kind": kind, "status": "failed", "error": Failure.of(error).model_dump()}))
+    else:
+        click.echo(printable(f"visionq: {error}"), err=True)
+    sys.exit(2 if isinstance(error, BadInput) else 1)

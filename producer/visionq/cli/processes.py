@@ -1,0 +1,53 @@
+"""Commands that run or stop processes. The only part of the producer that imports the workers, and only when run."""
+
+import re
+from pathlib import Path
+
+import click
+
+from visionq.client import Client
+from visionq_core.errors import BadInput
+from visionq_core.files import bundled
+from visionq_core.home import Home
+from visionq_core.jobs.kinds import WORKERS
+
+
+@click.command()
+@click.option("-c", "--concurrency", default="", metavar="NAME=N,...", help="Processes of each name, such as browser=2.")
+@click.option("-f", "--procfile", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="Another Procfile.")
+def up(concurrency: str, procfile: Path | None) -> None:
+    """Run the workers in the foreground, restarting any that die."""
+    from visionq_workers.supervisor.foreground import run_procfile
+
+    if not re.fullmatch(r"(\s*[\w-]+\s*=\s*\d+\s*(,|$))*", concurrency):
+        raise BadInput("--concurrency looks like browser=2,model=4.")
+    counts = {name: int(number) for name, number in re.findall(r"([\w-]+)\s*=\s*(\d+)", concurrency)}
+    run_procfile(procfile or bundled("Procfile"), counts)
+
+
+@click.command()
+@click.option("--now", is_flag=True, help="Do not give running jobs 30 s to finish.")
+def down(now: bool) -> None:
+    """Stop all of visionq's processes. Jobs and results are kept."""
+    from visionq_core.stack.link import DRAIN_S, shut_down
+
+    click.echo("Stopped." if shut_down(Home(), 1 if now else DRAIN_S) else "Nothing was running.")
+
+
+@click.command()
+@click.argument("kind", type=click.Choice(WORKERS))
+@click.option("--slots", type=click.IntRange(1), help="Jobs at once. [default: 8; 64 for model]")
+def worker(kind: str, slots: int | None) -> None:
+    """Run one worker in the foreground."""
+    from visionq_workers.runtime.process import run_worker
+
+    run_worker(kind, slots)
+
+
+@click.command()
+@click.option("--workspace", type=click.Path(exists=True, file_okay=False), default=".", help="The folder that tools may read.")
+def mcp(workspace: str) -> None:
+    """Serve the tools to an MCP host, on standard input and output."""
+    from visionq.mcp import serve
+
+    serve(Client(workspace))

@@ -1,0 +1,58 @@
+"""A job's state as a reply."""
+
+from functools import singledispatch
+
+from visionq.job import typed_result
+from visionq.text.reply import Reply, lines
+from visionq_core.jobs.annotate import AnnotateResult
+from visionq_core.jobs.base import Result
+from visionq_core.jobs.capture import CaptureResult
+from visionq_core.jobs.describe import DescribeResult
+from visionq_core.jobs.order import Caller
+from visionq_core.jobs.preview import PreviewResult
+from visionq_core.jobs.state import JobState
+
+
+def headline(state: JobState) -> str:
+    progress = f" ({state.progress.done}/{state.progress.total})" if state.progress and state.status != "done" else ""
+    error = f": [{state.error.code}] {state.error.message}" if state.error else ""
+    return f"{state.kind} {state.id} {state.status}{progress}{error}"
+
+
+def reply_to(state: JobState, caller: Caller, how_to_fetch: str) -> Reply:
+    data = state.model_dump(mode="json")
+    if not state.ended:
+        return Reply(lines(headline(state), state.notice, how_to_fetch), data=data)
+    result = typed_result(state)
+    body = render(result, state.id, caller) if result else Reply("")
+    notes = [f"Note: {note}" for note in result.notes] if result else []
+    return Reply(lines(headline(state), *notes, body.text), body.pictures, state.status != "done", data)
+
+
+@singledispatch
+def render(result: Result, job_id: str, caller: Caller) -> Reply:
+    """A kind with no wording of its own is shown as JSON."""
+    return Reply(result.model_dump_json(exclude={"notes"}), result.pictures())
+
+
+@render.register
+def _(result: PreviewResult, job_id: str, caller: Caller) -> Reply:
+    problems = [f"Problem ({problem.kind}): {problem.message}" for problem in result.problems]
+    elements = [f"{each.id} {each.role} {each.box} {each.text}" for each in result.elements]
+    return Reply(lines(*problems, result.image and f"Picture: {result.image.path}", *elements), result.pictures())
+
+
+@render.register
+def _(result: CaptureResult, job_id: str, caller: Caller) -> Reply:
+    frames = [f"#{n} at {each.at_ms:.0f} ms: {each.image.path}" for n, each in enumerate(result.frames, 1)]
+    return Reply(lines(*frames[:10]), result.pictures()[:10])
+
+
+@render.register
+def _(result: DescribeResult, job_id: str, caller: Caller) -> Reply:
+    return Reply(result.text)
+
+
+@render.register
+def _(result: AnnotateResult, job_id: str, caller: Caller) -> Reply:
+    return Reply(result.context)

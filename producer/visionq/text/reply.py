@@ -1,0 +1,46 @@
+"""The form of every tool's answer."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from visionq_core.jobs.base import Picture
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+@dataclass
+class Reply:
+    text: str
+    pictures: list[Picture] = field(default_factory=list)
+    """For a caller that can see."""
+    failed: bool = False
+    data: dict[str, Any] = field(default_factory=dict)
+    """What `--json` prints."""
+
+    def __post_init__(self) -> None:
+        self.text = printable(self.text)
+
+
+def printable(text: str) -> str:
+    """Text from a page, an image or a model must not steer a terminal."""
+    return _CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))
+
+
+def lines(*parts: str | None) -> str:
+    return "\n".join(filter(None, parts))
+
+
+def within_budget(rows: Iterable[str], characters: int) -> list[str]:
+    kept = []
+    for row in rows:
+        characters -= len(row) + 1
+        if characters < 0:
+            break
+        kept.append(row)
+    return kept
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"

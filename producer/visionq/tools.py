@@ -1,0 +1,96 @@
+"""The tool table: one row for each job kind, and those that run in the caller's process."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from pydantic import Field
+
+from visionq.client import Client
+from visionq.job import Job
+from visionq.text.jobs import headline
+from visionq.text.reply import Reply, lines
+from visionq_core.errors import BadInput
+from visionq_core.jobs.base import Result
+from visionq_core.jobs.kinds import KINDS
+from visionq_core.model import Form
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    form: type[Form]
+    """Its docstring describes the tool, and its fields are the parameters."""
+    run: Callable[[Client, Any], Job[Result] | Reply]
+    """Gives a job to wait for, or the answer."""
+    command: str | None = None
+    arguments: tuple[str, ...] = ()
+    parameters: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def description(self) -> str:
+        return " ".join((self.form.__doc__ or "").split())
+
+    def schema(self) -> dict[str, Any]:
+        schema = self.form.model_json_schema()
+        definitions = schema.get("$defs", {})
+        properties = {self.parameters.get(name, name): _terse(each, definitions) for name, each in schema["properties"].items()}
+        required = [self.parameters.get(name, name) for name in schema.get("required", [])]
+        return {"type": "object", "properties": properties} | ({"required": required} if required else {})
+
+    def parse(self, arguments: dict[str, Any]) -> Form:
+        """Models often send null or "" for what they mean to leave out."""
+        fields = {parameter: name for name, parameter in self.parameters.items()}
+        given = {fields.get(name, name): value for name, value in arguments.items() if value not in (None, "")}
+        return self.form.parse(given, self.parameters)
+
+
+def _terse(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
+    """Only what a model needs: every word is paid for on every turn, and bounds are explained when broken."""
+    if "anyOf" in schema:
+        schema = schema["anyOf"][0] | {key: value for key, value in schema.items() if key != "anyOf"}
+    if "$ref" in schema:
+        schema = definitions[schema["$ref"].rpartition("/")[2]] | {"description": schema.get("description")}
+    terse = {key: schema[key] for key in ("type", "enum", "description", "default", "required") if schema.get(key)}
+    if "items" in schema:
+        terse["items"] = _terse(schema["items"], definitions)
+    if "properties" in schema:
+        terse["properties"] = {name: _terse(each, definitions) for name, each in schema["properties"].items()}
+    return terse
+
+
+class JobRequest(Form):
+    """Get a job's result by its ID, cancel it, or list jobs."""
+
+    action: Literal["result", "cancel", "list"] = "result"
+    id: str = ""
+    wait: bool = Field(False, description="Wait for it to end.")
+
+
+def _job(client: Client, request: JobRequest) -> Job[Result] | Reply:
+    if request.action == "list":
+        return list_jobs(client)
+    if not request.id:
+        raise BadInput("id is required. To find one, use action list.")
+    job = client.job(request.id)
+    if request.action == "cancel":
+        job.cancel()
+    return job
+
+
+def list_jobs(client: Client, limit: int = 20) -> Reply:
+    states = client.jobs(limit)
+    data = {"jobs": [state.model_dump(mode="json") for state in states]}
+    return Reply(lines(*map(headline, states)) or "There are no jobs.", data=data)
+
+
+JOB_TOOL = Tool("vision_job", JobRequest, _job)
+
+
+def all_tools() -> list[Tool]:
+    of_jobs = [
+        Tool(kind.tool, kind.spec, Client.submit, kind.name, kind.arguments, kind.parameters)
+        for kind in KINDS.values()
+        if kind.tool
+    ]
+    return [*of_jobs, JOB_TOOL]

@@ -1,0 +1,60 @@
+import pytest
+
+from tests.support.pictures import words
+from tests.support.stack import EXAMPLE
+
+
+def test_a_result_is_fetched_by_id_and_its_picture_copied_out(stack, tmp_path):
+    job_id = stack.run("preview", EXAMPLE, "--width", 640, "--no-wait").stdout.strip()
+    state = stack.json("result", job_id, "--wait", "--output", tmp_path / "out.png")
+    assert list(state) == ["id", "kind", "status", "progress", "result", "error"]
+    assert (state["id"], state["status"], state["result"]["image"]["width"]) == (job_id, "done", 640)
+    assert (tmp_path / "out.png").read_bytes().startswith(b"\x89PNG")
+    assert "Choose a plan" in stack.run("describe", job_id).stdout
+    assert job_id in stack.run("jobs").stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "exit_code", "code", "named"),
+    [
+        (["preview"], 2, "bad_input", "TARGET"),
+        (["preview", "a.html", "--wdth", "3"], 2, "bad_input", "--width"),
+        (["preview", EXAMPLE, "--width", "wide"], 2, "bad_input", "--width"),
+        (["preview", EXAMPLE, "--width", "9000"], 2, "over_limit", "8192"),
+        (["describe", "missing.png"], 2, "bad_image", "missing.png"),
+        (["result", "nonsense"], 2, "unknown_job", "nonsense"),
+        (["result", "vq000000010000000000"], 2, "expired_job", "expired"),
+        (["capture"], 1, "no_screen", "DISPLAY"),
+    ],
+)
+def test_a_failure_is_json_too_with_its_code_and_cause(stack, arguments, exit_code, code, named):
+    plain, error = stack.run(*arguments), stack.json(*arguments)["error"]
+    assert (plain.returncode, error["code"]) == (exit_code, code)
+    assert named in error["message"]
+    assert named in plain.stdout + plain.stderr
+
+
+def test_a_models_text_cannot_steer_the_terminal(stack, provider, tmp_path):
+    provider.replies = ["red \x1b[31m bell \x07"]
+    variables = {f"VISIONQ_{name.upper()}": value for name, value in provider.settings.items()}
+    printed = stack.run("describe", words(tmp_path / "a.png"), **variables).stdout
+    assert "red \ufffd[31m bell \ufffd" in printed
+
+
+def test_config_changes_one_setting_keeps_comments_and_hides_keys(own_stack):
+    own_stack.run("config", "api_key", "sk-secret")
+    file = own_stack.home / "config.toml"
+    file.write_text("# mine\n" + file.read_text())
+    own_stack.run("config", "keep_hours", "48")
+    assert own_stack.json("config")["keep_hours"] == 48
+    assert "sk-secret" not in own_stack.run("config").stdout
+    assert file.read_text().startswith("# mine\n")
+    assert file.stat().st_mode & 0o077 == 0
+    assert "keep_hours" in own_stack.run("config", "keep_hour", "2").stderr
+    own_stack.run("config", "keep_hours", "--unset")
+    assert own_stack.json("config")["keep_hours"] == 24
+
+
+def test_a_projects_own_modules_are_not_imported_by_the_workers(own_stack, tmp_path, screen):
+    (tmp_path / "redis.py").write_text("raise SystemExit('imported the project')")
+    assert own_stack.json("capture", cwd=tmp_path)["status"] == "done"

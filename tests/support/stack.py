@@ -1,0 +1,74 @@
+"""A private VISIONQ_HOME, and ways to drive it."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+
+from visionq import Client
+from visionq_core.home import Home
+from visionq_core.stack import processes
+from visionq_core.stack.link import shut_down
+
+ROOT = Path(__file__).parents[2]
+EXAMPLE = ROOT / "examples" / "pricing.html"
+COMMAND = [sys.executable, "-P", "-m", "visionq"]
+
+
+def until(condition, seconds=30):
+    """The first true value of `condition`."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.03)
+    return value
+
+
+def is_alive(pid):
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+class Stack:
+    def __init__(self, home):
+        self.home = home
+        self._started = []
+
+    @property
+    def env(self):
+        return os.environ | {"VISIONQ_HOME": str(self.home)}
+
+    def client(self, workspace=".", **settings):
+        return Client(workspace, home=self.home, **settings)
+
+    def run(self, *arguments, cwd=None, **env):
+        command = [*COMMAND, *map(str, arguments)]
+        return subprocess.run(command, env=self.env | env, cwd=cwd, capture_output=True, encoding="utf-8")
+
+    def json(self, *arguments, **options):
+        return json.loads(self.run(*arguments, "--json", **options).stdout)
+
+    def start(self, *command, **env):
+        self._started.append(subprocess.Popen(list(map(str, command)), env=self.env | env, cwd=ROOT))
+        return self._started[-1]
+
+    def workers(self, kind):
+        return [worker["pid"] for worker in self.client().status()["workers"] if worker["kind"] == kind]
+
+    def pid(self, role):
+        return processes.running(Home(self.home), role)[0].pid
+
+    def log(self):
+        return (self.home / "logs" / "workers.log").read_text()
+
+    def stop(self):
+        shut_down(Home(self.home), drain_s=3)
+        for process in self._started:
+            process.kill()
+            process.wait()

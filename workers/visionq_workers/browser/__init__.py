@@ -1,0 +1,1 @@
+"""Previews in a warm Chromium."""

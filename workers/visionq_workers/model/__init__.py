@@ -1,0 +1,1 @@
+"""Reading images: vision providers and local OCR."""

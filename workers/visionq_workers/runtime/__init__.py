@@ -1,0 +1,1 @@
+"""Runs handlers on RQ: warm, several at once, and safe to kill."""

@@ -1,0 +1,74 @@
+"""What a handler gets besides its spec. It knows nothing of RQ, so handlers test without Redis."""
+
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import structlog
+from pydantic_core import to_json
+
+from visionq_core.errors import Interrupted
+from visionq_core.home import Home
+from visionq_core.jobs.base import Result
+from visionq_core.jobs.order import Caller
+from visionq_core.jobs.state import Progress
+from visionq_core.settings import Settings
+from visionq_core.store import Store
+
+
+@dataclass
+class Context:
+    home: Home
+    store: Store
+    caller: Caller = field(default_factory=Caller)
+    settings: Settings = field(default_factory=Settings)
+    environ: dict[str, str] = field(default_factory=dict)
+    """The caller's `DISPLAY`, `PATH`, proxy and keys, as far as this worker needs them."""
+    deadline: float = float("inf")
+    """On `time.monotonic`."""
+    submitted: float = field(default_factory=time.time)
+    parent: Result | None = None
+    """For a follow-up, the result that it follows."""
+    log: Any = field(default_factory=structlog.get_logger)
+
+    def __post_init__(self) -> None:
+        self.interruption: Interrupted | None = None
+        self.on_interrupt: Callable[[], object] = lambda: None
+        self._interrupted = threading.Event()
+        self._progress: Progress | None = None
+        self._saved: list[bytes] = []
+
+    def progress(self, done: int, total: int) -> None:
+        self._progress = Progress(done=done, total=total)
+
+    def save(self, **fields: Any) -> None:
+        """Keep part of the result, in case the job stops early. A list is added to what was saved before."""
+        self._saved.append(to_json(fields))
+
+    def remaining_s(self) -> float:
+        return self.deadline - time.monotonic()
+
+    def check(self) -> None:
+        """Raise if the job has been cancelled or has run out of time. An async handler is cancelled for it."""
+        if self.interruption:
+            raise self.interruption
+
+    def sleep(self, seconds: float) -> None:
+        """Wait, but wake and raise as soon as the job is interrupted."""
+        if seconds > 0:
+            self._interrupted.wait(seconds)
+        self.check()
+
+    # For the runtime.
+
+    def interrupt(self, why: Interrupted) -> None:
+        if not self.interruption:
+            self.interruption = why
+            self._interrupted.set()
+            self.on_interrupt()
+
+    def news(self, since: int) -> tuple[Progress | None, list[bytes]]:
+        """The latest progress, and the saved parts from number `since` on."""
+        return self._progress, self._saved[since:]

@@ -1,0 +1,215 @@
+"""An RQ worker that never forks: it pops jobs from one queue and runs several at once, in threads."""
+
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any
+from uuid import uuid4
+
+import rq
+import structlog
+from rq.command import parse_payload
+from rq.exceptions import DequeueTimeout
+from rq.executions import Execution
+from rq.job_lifecycle import record_job_failure
+from rq.serializers import JSONSerializer
+from rq.worker_registration import register
+
+from visionq_core.errors import Cancelled, Interrupted, UnreadableJob
+from visionq_core.queue.connection import OUTAGE, patiently
+from visionq_core.queue.engine import Job, open_queue
+from visionq_core.queue.roster import LEASE_S, worker_name
+from visionq_core.stack.link import Link
+from visionq_core.store import Store
+from visionq_workers.runtime.handlers import Handlers
+from visionq_workers.runtime.run import FOREVER, Run
+from visionq_workers.runtime.sweeper import Sweeper
+
+TICK_S = 0.2
+"""How often deadlines are checked and progress is passed on."""
+BEAT_S = 1
+
+log = structlog.get_logger()
+
+
+class Worker(rq.SimpleWorker):
+    """RQ registers it and delivers its commands. The loop is ours, since RQ's runs one job at a time."""
+
+    def __init__(self, link: Link, queue: str, handlers: Handlers, slots: int, dismissed: Callable[[], bool]) -> None:
+        self.queue = open_queue(queue, link.redis)
+        name = worker_name(queue, link.home.host)
+        super().__init__([self.queue], name, connection=link.redis, job_class=Job, serializer=JSONSerializer, worker_ttl=16)
+        self.draining = threading.Event()
+        self.has_stuck_handler = False
+        self._link = link
+        self._handlers = handlers
+        self._slots = slots
+        self._dismissed = dismissed
+        self._store = Store(link.home)
+        self._threads = ThreadPoolExecutor(slots + 1, "job")
+        self._runs: dict[str, Run] = {}
+        self._runs_changed = threading.Condition()
+        self._beating = threading.Lock()
+        self._gone = False
+
+    def serve(self) -> None:
+        """Take jobs until told to drain."""
+        self.register_birth()
+        self.subscribe()
+        self._link.roster.join(self.name, self.queue.name)
+        sweeper = Sweeper(self._link, self.queue, self._store)
+        for chore, seconds in ((self._beat, BEAT_S), (self._report, TICK_S), (sweeper.sweep, BEAT_S)):
+            threading.Thread(target=self._repeat, args=(chore, seconds), daemon=True).start()
+        threading.Thread(target=self._watch, daemon=True).start()
+        log.info("ready", queue=self.queue.name, slots=self._slots)
+        while self._wait_for(lambda: len(self._runs) < self._slots):
+            try:
+                self._take(self.queue.lmove(self.connection, self.queue.key, 1)[1].decode())
+            except DequeueTimeout:
+                pass
+            except OUTAGE:
+                time.sleep(0.1)
+
+    def drain(self) -> None:
+        """Finish the running jobs, then sign off."""
+        with suppress(*OUTAGE):
+            self._beat()
+        with self._runs_changed:
+            self._runs_changed.wait_for(lambda: not self._runs)
+        with self._beating, suppress(*OUTAGE):
+            self._gone = True
+            self._link.roster.leave(self.name, self.queue.name)
+            self.register_death()
+
+    def _wait_for(self, ready: Callable[[], bool]) -> bool:
+        """False if the worker began to drain first."""
+        with self._runs_changed:
+            while not self.draining.is_set():
+                if self._runs_changed.wait_for(ready, TICK_S):
+                    return True
+        return False
+
+    def _take(self, job_id: str) -> None:
+        """Until it is claimed, a popped job stays in RQ's intermediate list, where sweepers find it if we die."""
+        ledger = self._link.ledger
+        job = Job(job_id, self.connection)
+        try:
+            job.refresh()
+        except OUTAGE:
+            raise
+        except Exception:  # not a job that RQ can read; it ends below as unreadable
+            job.origin = self.queue.name
+        run = Run(job, Execution(uuid4().hex, job_id, self.connection, self.name), ledger, self._store)
+        if not self._wait_for(lambda: all(map(run.may_run_beside, self._runs.values()))):
+            Sweeper.put_back(self.queue, job_id)
+        elif patiently(lambda: ledger.claim(job, run.execution), FOREVER):
+            with self._runs_changed:
+                self._runs[run.execution.id] = run
+            self._threads.submit(self._perform, run)
+        else:
+            self._discard(job)
+
+    def _discard(self, job: Job) -> None:
+        """Drop a job that was cancelled, queued twice, or not submitted by visionq."""
+        with self.connection.pipeline() as pipe:
+            pipe.lrem(self.queue.intermediate_queue_key, 1, job.id)
+            if not self._link.ledger.read(job.id) and self.connection.exists(job.key):
+                log.warning("refused a job that visionq did not submit", job=job.id)
+                job.data, job.meta, job.origin, job.failure_ttl = b"[]", {}, self.queue.name, 3600
+                record_job_failure(job, f"{UnreadableJob.code}: only visionq's own jobs run here.", pipe)
+            pipe.execute()
+
+    def _perform(self, run: Run) -> None:
+        try:
+            run.perform(self._handlers)
+        except Exception:
+            # Redis refused the outcome. Leaving hands the job to the sweepers, where staying would hold it for ever.
+            log.exception("could not end the job", job=run.job.id)
+            self.has_stuck_handler = True
+            self.draining.set()
+        finally:
+            self._release(run)
+
+    def _release(self, run: Run) -> None:
+        with self._runs_changed:
+            self._runs.pop(run.execution.id, None)
+            self._runs_changed.notify_all()
+
+    def _running(self) -> list[Run]:
+        with self._runs_changed:
+            return list(self._runs.values())
+
+    def _watch(self) -> None:
+        """Keep deadlines. Never touches Redis, so an outage cannot hold it up."""
+        while True:
+            before = time.monotonic()
+            time.sleep(TICK_S)
+            late_s = time.monotonic() - before - TICK_S
+            if self._dismissed():
+                self.draining.set()
+            for run in self._running():
+                if run.is_stuck(slept_s=late_s if late_s > BEAT_S else 0):
+                    threading.Thread(target=self._abandon, args=(run,), daemon=True).start()
+
+    def _abandon(self, run: Run) -> None:
+        """A thread cannot be killed, so the only way to be rid of a stuck one is a new process."""
+        log.error("handler is stuck; the worker will restart", job=run.job.id)
+        self.has_stuck_handler = True
+        self.draining.set()
+        try:
+            run.end(run.context.interruption or Interrupted("The handler is stuck."))
+        finally:
+            self._release(run)
+
+    def _repeat(self, chore: Callable[[], None], seconds: float) -> None:
+        while not self._gone:
+            try:
+                chore()
+            except OUTAGE:
+                time.sleep(0.1)
+                continue
+            except Exception:
+                log.exception("chore failed", chore=chore.__name__)
+            time.sleep(seconds)
+
+    def _beat(self) -> None:
+        runs = self._running()
+        with self._beating:
+            if self._gone:
+                return
+            orphans = self._link.roster.beat(self.name, self.queue.name, taking_jobs=not self.draining.is_set())
+            with self.connection.pipeline() as pipe:  # all of it, as Redis may have forgotten us
+                pipe.hset(self.key, mapping={**self.serialize(), "state": "busy" if runs else "idle"})
+                register(self, pipe)
+                self.heartbeat(2 * LEASE_S, pipe)
+                pipe.execute()
+        for job_id, owner in orphans:
+            log.warning("recovering a dead worker's job", job=job_id)
+            self._link.ledger.recover(job_id, owner)
+        records = {record.id: record for record in self._link.ledger.read_many([run.job.id for run in runs])}
+        for run in runs:
+            record = records.get(run.job.id)
+            if record is None or record.owner != run.owner:
+                run.interrupt(Interrupted("The job has passed to another worker."))
+            elif record.cancel:
+                self.request_stop_execution(run.execution.id)
+
+    def _report(self) -> None:
+        for run in self._running():
+            run.report()
+
+    def request_stop_execution(self, execution_id: str) -> None:
+        if run := self._runs.get(execution_id):
+            run.interrupt(Cancelled("The job was cancelled."))
+
+    def handle_payload(self, message: Any) -> None:
+        """RQ's own handling of `shutdown` sends a signal, which on Windows kills outright."""
+        payload = parse_payload(message)
+        if payload.get("command") == "stop-execution":
+            self.request_stop_execution(payload["execution_id"])
+        elif payload.get("command") == "shutdown":
+            self.draining.set()

@@ -1,0 +1,1 @@
+"""Starts processes and restarts them when they die."""

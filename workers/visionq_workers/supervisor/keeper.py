@@ -1,0 +1,117 @@
+"""The background process that keeps the private Redis and this host's workers running, until nobody needs them."""
+
+import os
+import threading
+import time
+
+import psutil
+import structlog
+from filelock import Timeout
+
+from visionq_core.home import Home
+from visionq_core.jobs.kinds import WORKERS
+from visionq_core.logs import configure_logging
+from visionq_core.queue import keys
+from visionq_core.queue.connection import OUTAGE
+from visionq_core.queue.engine import open_queue, queue_name
+from visionq_core.settings import load_settings
+from visionq_core.stack import embedded, processes
+from visionq_core.stack.link import DRAIN_S, Link, start_lock
+from visionq_workers.runtime.process import on_stop_signal
+from visionq_workers.supervisor.supervisor import Supervisor
+
+log = structlog.get_logger()
+
+
+class Keeper:
+    def __init__(self, link: Link, me: processes.Registered) -> None:
+        self._link = link
+        self._home = link.home
+        self._me = me
+        self._supervisor = Supervisor(me)
+        self._queues = [open_queue(queue_name(kind, self._home.host), link.redis) for kind in WORKERS]
+        self._server = embedded.find(self._home) if link.is_embedded else None
+        self._busy_at = time.time()
+        self.interrupted = threading.Event()
+
+    def run(self) -> None:
+        while not self.interrupted.is_set() and not self._me.asked_to_stop():
+            try:
+                if wanted := self._link.redis.blpop([keys.wanted(self._home.host)], 0.5):
+                    self._start_missing_workers(first=wanted[1].decode())
+                elif self._is_idle() and self._retire():
+                    return
+            except OUTAGE:
+                self._revive_redis()
+                time.sleep(0.1)
+        by_down = self._me.asked_to_stop() and self._home.path.exists()
+        self._supervisor.stop(DRAIN_S)
+        if not by_down:  # `visionq down` stops Redis itself, after the workers that are not ours
+            embedded.stop(self._server)
+
+    def _revive_redis(self) -> None:
+        if self._link.is_embedded and not self._me.asked_to_stop() and not embedded.find(self._home):
+            log.warning("restarting Redis")
+            self._server = psutil.Process(embedded.start(self._home).pid)
+            time.sleep(0.2)
+
+    def _start_missing_workers(self, first: str) -> None:
+        self._busy_at = time.time()
+        for queue in sorted((queue.name for queue in self._queues), key=lambda name: name != first):
+            kind = queue.partition(".")[0]
+            if kind not in self._supervisor.names and not self._link.roster.is_served(queue):
+                self._supervisor.keep_running(kind, processes.python("visionq", "worker", kind))
+
+    def _is_idle(self) -> bool:
+        limit_s = self._link.settings.idle_minutes * 60
+        if time.time() - self._busy_at < limit_s:
+            return False
+        newest = self._link.redis.zrange(keys.submitted(self._home.host), -1, -1, withscores=True)
+        self._busy_at = time.time() if self._is_needed() else max(self._busy_at, newest[0][1] if newest else 0)
+        return time.time() - self._busy_at >= limit_s
+
+    def _is_needed(self) -> bool:
+        """Whether a job is unfinished, or something that the user started relies on Redis."""
+        ours = {each.pid for each in psutil.Process().children(recursive=True)} | {self._me.pid, os.getpid()}
+        if any(each.pid not in ours for each in processes.running(self._home) if each.role in ("worker", "up", "web")):
+            return True
+        pipe = self._link.redis.pipeline()
+        for queue in self._queues:
+            if self._supervisor.names:  # with none, nothing would ever empty the queue
+                pipe.llen(queue.key).llen(queue.intermediate_queue_key).zcard(queue.started_job_registry.key)
+        return any(pipe.execute())
+
+    def _retire(self) -> bool:
+        """A caller that submits once the workers have left finds no worker, and waits for this lock to start anew."""
+        try:
+            with start_lock(self._home).acquire(timeout=0):
+                self._supervisor.stop(DRAIN_S)
+                self._me.unregister()
+                if not self._is_needed():
+                    log.info("idle; exiting")
+                    embedded.stop(self._server)
+                    return True
+                self._me = processes.register(self._home, self._link.keeper_role)
+        except Timeout:
+            return False
+        self._supervisor = Supervisor(self._me)
+        self._start_missing_workers(first="")
+        return False
+
+
+def main() -> None:
+    configure_logging(keeper=str(os.getpid()))
+    home = Home()
+    link = Link(home, load_settings(home), starts_stack=False)
+    with start_lock(home):  # whoever started this process registers it before letting go
+        me = link.keeper()
+    family = {os.getpid(), os.getppid()}  # in a Windows virtual environment, python.exe is a launcher
+    if me and me.pid in family:
+        keeper = Keeper(link, me)
+        on_stop_signal(keeper.interrupted.set)
+        keeper.run()
+        me.unregister()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,75 @@
+"""Keeps commands running. honcho stops everything when one process exits, so this loop is ours."""
+
+import os
+import subprocess
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+
+import psutil
+import structlog
+
+from visionq_core.stack import processes
+from visionq_workers.runtime.process import SUPERVISOR
+
+MAX_PAUSE_S = 4
+"""The longest wait before restarting a process that keeps dying."""
+
+log = structlog.get_logger()
+
+
+class Supervisor:
+    def __init__(self, me: processes.Registered) -> None:
+        self.names: set[str] = set()
+        self._me = me
+        self._children: set[subprocess.Popen[bytes]] = set()
+        self._starting = threading.Lock()
+
+    def keep_running(self, name: str, command: Sequence[str]) -> None:
+        self.names.add(name)
+        threading.Thread(target=self._restart_for_ever, args=(name, command), daemon=True).start()
+
+    def _restart_for_ever(self, name: str, command: Sequence[str]) -> None:
+        pause = 0.0
+        while child := self._start(command):
+            started = time.monotonic()
+            assert child.stdout
+            for line in child.stdout:  # ends when the child dies or begins to drain
+                log.info(line.decode(errors="replace").rstrip(), process=name)
+            threading.Thread(target=self._reap, args=(name, child), daemon=True).start()
+            pause = 0 if time.monotonic() - started > 1 + pause else min(2 * pause + 0.25, MAX_PAUSE_S)
+            time.sleep(pause)
+
+    def _start(self, command: Sequence[str]) -> subprocess.Popen[bytes] | None:
+        with self._starting:
+            if self._me.asked_to_stop():
+                return None
+            child = subprocess.Popen(
+                command,
+                env=os.environ | {SUPERVISOR: str(self._me.file)},
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                start_new_session=True,  # Ctrl-C must not reach a browser that is finishing a job
+            )
+            self._children.add(child)
+            return child
+
+    def _reap(self, name: str, child: subprocess.Popen[bytes]) -> None:
+        child.communicate()
+        log.info("exited", process=name, pid=child.pid, code=child.returncode)
+        self._children.discard(child)
+
+    def pids(self) -> set[int]:
+        return {child.pid for child in list(self._children)}
+
+    def stop(self, drain_s: float) -> None:
+        with self._starting:
+            self._me.ask_to_stop()
+        children = []
+        for pid in self.pids():
+            with suppress(psutil.Error):
+                children.append(child := psutil.Process(pid))
+                if os.name == "posix":
+                    child.terminate()  # for a command of the user's; ours watch the supervisor's file
+        processes.wait_or_kill(children, drain_s)
