@@ -4,11 +4,11 @@ import json
 import sys
 from pathlib import Path
 
-import psutil
 import pytest
 from PIL import Image
 
 from tests.dsh.scripted_model import call
+from tests.support.stack import is_alive
 
 HERE = Path(__file__).parent
 NEIGHBOUR = {"insert": [{"id": "neighbour", "name": str(HERE / "neighbour-plugin.js")}]}
@@ -19,13 +19,6 @@ def dsh(dsh):
     dsh.install()
     dsh.replace_server(sys.executable, HERE / "faulty_server.py")
     return dsh
-
-
-def is_gone(pid):
-    try:
-        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 @pytest.mark.parametrize(("sees", "mode"), [(True, "workspace-write"), (False, "read-only")])
@@ -72,7 +65,7 @@ def test_a_fault_costs_one_call_and_a_dead_server_is_replaced(dsh):
     assert "endless output" in results["flood"]
     first, last = (json.loads(results[label])["pid"] for label in ("echo", "again"))
     assert first != last
-    assert is_gone(last)
+    assert not is_alive(last)
 
 
 def test_an_image_that_dsh_refuses_leaves_the_rest_of_the_result(dsh):
@@ -125,4 +118,4 @@ def test_dsh_boots_past_a_server_that_hangs_and_ends_it_on_exit(dsh):
     turn = dsh.run(rows=[{"id": "visionq", "config": {"bootWaitMs": 200}}])
 
     assert "slow to start" in turn.process.stderr
-    assert is_gone(int((dsh.workspace / "pid").read_text()))
+    assert not is_alive(int((dsh.workspace / "pid").read_text()))
