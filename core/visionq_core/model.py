@@ -21,7 +21,9 @@ class Form(Model):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
     @classmethod
-    def parse(cls, values: dict[str, Any], names: dict[str, str] | None = None, error: type[VisionqError] = BadInput) -> Self:
+    def parse(
+        cls, values: dict[str, Any], names: dict[str, str] | None = None, error: type[VisionqError] = BadInput
+    ) -> Self:
         """Validate `values`. `names` maps a field to what the caller calls it."""
         try:
             return cls.model_validate(values)

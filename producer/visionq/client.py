@@ -66,7 +66,7 @@ class Client:
         spec = spec.stage(staging)
         order = self._order(spec, staging, link)
         next_spec = spec.follow_up(staging)
-        follow_up = next_spec and self._order(next_spec, staging, link, parent=order.id)
+        follow_up = self._order(next_spec, staging, link, parent=order.id) if next_spec else None
         try:
             link.call(lambda: link.ledger.enqueue(order, follow_up, staging.settings))
         except Exception:

@@ -126,9 +126,11 @@ class Job(Generic[R_co]):
 
     def _checked(self, record: Record | None) -> Record:
         if record is None:
-            if 3600 < time.time() - made_at(self.id):
+            if time.time() - made_at(self.id) > 3600:
                 hours = self._client.settings().keep_hours
-                raise ExpiredJob(f"Job {self.id} has expired: results are kept for up to {hours:g} hours. Run it again.")
+                raise ExpiredJob(
+                    f"Job {self.id} has expired: results are kept for up to {hours:g} hours. Run it again."
+                )
             raise UnknownJob(f"There is no job {self.id}. Check the ID against the list of jobs.")
         caller = self._client.caller
         if not caller.trusted and record.workspace != caller.workspace:

@@ -1,7 +1,6 @@
 """The tool table as an MCP server on standard input and output."""
 
 import base64
-import mimetypes
 from pathlib import Path
 from typing import Any
 
@@ -70,18 +69,25 @@ def build_server(client: Client) -> Server[Any]:
     threads = anyio.CapacityLimiter(512)
 
     async def list_tools(_context: ServerRequestContext[Any], _params: object) -> types.ListToolsResult:
-        listed = [types.Tool(name=name, description=tool.description, input_schema=tool.schema()) for name, tool in tools.items()]
+        listed = [
+            types.Tool(name=name, description=tool.description, input_schema=tool.schema())
+            for name, tool in tools.items()
+        ]
         return types.ListToolsResult(tools=listed)
 
-    async def call_tool(context: ServerRequestContext[Any], params: types.CallToolRequestParams) -> types.CallToolResult:
+    async def call_tool(
+        context: ServerRequestContext[Any], params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
         if params.name not in tools:
             text = f"[{BadInput.code}] There is no tool {params.name}. There are: {', '.join(tools)}."
             return types.CallToolResult(content=[types.TextContent(text=text)], is_error=True)
-        meta = dict(context.meta or {}).get(CALLER_META)
+        meta: Any = dict(context.meta or {}).get(CALLER_META)
         caller = Caller.model_validate({"workspace": client.caller.workspace, **(meta or {}), "trusted": False})
         call = Call(client.acting_for(caller), tools[params.name], context)
         try:
-            reply = await to_thread.run_sync(call.answer, params.arguments or {}, abandon_on_cancel=True, limiter=threads)
+            reply = await to_thread.run_sync(
+                call.answer, params.arguments or {}, abandon_on_cancel=True, limiter=threads
+            )
         finally:
             call.abandoned = True
         pictures = [_link(each) if meta else _inline(each) for each in reply.pictures if caller.sees]
@@ -91,7 +97,7 @@ def build_server(client: Client) -> Server[Any]:
 
 
 def _media_type(path: Path) -> str:
-    return mimetypes.types_map.get(path.suffix, "image/png")
+    return f"image/{path.suffix[1:]}"  # the store names each file by its format
 
 
 def _link(picture: Picture) -> types.ResourceLink:
@@ -100,7 +106,9 @@ def _link(picture: Picture) -> types.ResourceLink:
 
 
 def _inline(picture: Picture) -> types.ImageContent:
-    return types.ImageContent(data=base64.b64encode(picture.path.read_bytes()).decode(), mime_type=_media_type(picture.path))
+    return types.ImageContent(
+        data=base64.b64encode(picture.path.read_bytes()).decode(), mime_type=_media_type(picture.path)
+    )
 
 
 def serve(client: Client) -> None:

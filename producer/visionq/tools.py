@@ -34,7 +34,9 @@ class Tool:
     def schema(self) -> dict[str, Any]:
         schema = self.form.model_json_schema()
         definitions = schema.get("$defs", {})
-        properties = {self.parameters.get(name, name): _terse(each, definitions) for name, each in schema["properties"].items()}
+        properties = {
+            self.parameters.get(name, name): _terse(each, definitions) for name, each in schema["properties"].items()
+        }
         required = [self.parameters.get(name, name) for name in schema.get("required", [])]
         return {"type": "object", "properties": properties} | ({"required": required} if required else {})
 

@@ -26,7 +26,8 @@ def test_an_install_runs_a_preview(source, own_stack, tmp_path):
     visionq, options = tmp_path / "venv/bin/visionq", {"cwd": tmp_path, "env": own_stack.env}
     state = json.loads(run(visionq, "preview", "page.html", "--json", **options))
     assert [element["text"] for element in state["result"]["elements"]] == ["Installed"]
-    listing = "from visionq_core.files import bundled as b; print(b('Procfile').read_text(), *b('producer/dsh-plugin').iterdir())"
+    listing = "from visionq_core.files import bundled as b; "
+    listing += "print(b('Procfile').read_text(), *b('producer/dsh-plugin').iterdir())"
     bundled = run(tmp_path / "venv/bin/python", "-c", listing, **options)
     assert "visionq worker browser" in bundled
     assert "package.json" in bundled

@@ -81,7 +81,7 @@ def test_an_idle_stack_exits_and_results_outlive_it(own_stack, screen):
     assert client.job(job.id).wait().frames == frames
     for pause in (1.2, 1.6, 2.0, 2.4):  # submits that fall all round the moment of exit
         job = client.submit(Capture())
-        until(lambda: (own_stack.home / "store" / f"{job.id}.json").exists())  # noqa: B023
+        until((own_stack.home / "store" / f"{job.id}.json").exists)
         time.sleep(pause)
 
 
@@ -103,10 +103,18 @@ def test_up_runs_the_procfile_restarts_what_dies_and_stops_on_ctrl_c(own_stack):
     [model] = own_stack.workers("model")
     os.kill(model, signal.SIGKILL)
     until(lambda: set(own_stack.workers("model")) - {model})
-    children = psutil.Process(up.pid).children()
+    workers = [each.pid for each in processes.running(Home(own_stack.home), "worker")]
     up.send_signal(signal.SIGINT)
     assert up.wait() == 0
-    assert not any(is_alive(child.pid) for child in children)
+    assert not any(map(is_alive, workers))
+
+
+def test_down_stops_up_too_and_lets_redis_exit_cleanly(own_stack):
+    up = own_stack.start(*COMMAND, "up")
+    until(lambda: all_three(own_stack))
+    own_stack.run("down")
+    assert up.wait() == 0
+    assert "ready to exit" in (own_stack.home / "logs" / "redis.log").read_text()
 
 
 def test_deleting_the_home_folder_stops_everything(own_stack, screen):
@@ -147,7 +155,9 @@ def test_windows_is_told_how_to_get_a_server(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(("hours", "settings"), [(25, {}), (2, {"max_store_gib": 1e-9})])
-def test_old_jobs_expire_with_the_images_that_only_they_list(own_stack, provider, tmp_path, monkeypatch, hours, settings):
+def test_old_jobs_expire_with_the_images_that_only_they_list(
+    own_stack, provider, tmp_path, monkeypatch, hours, settings
+):
     client = own_stack.client(tmp_path, **provider.settings, **settings)
     alone, shared = words(tmp_path / "a.png", "alone"), words(tmp_path / "b.png", "shared")
     then = time.time() - hours * 3600
@@ -156,7 +166,7 @@ def test_old_jobs_expire_with_the_images_that_only_they_list(own_stack, provider
         old = [client.submit(Describe(image=image)) for image in (alone, shared)]
     for job in old:
         job.wait()
-        until(lambda: (client.store.folder / f"{job.id}.json").exists())  # noqa: B023
+        until((client.store.folder / f"{job.id}.json").exists)
     for file in client.store.folder.iterdir():
         os.utime(file, (then, then))
     new = client.submit(Describe(image=shared))

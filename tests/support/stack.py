@@ -54,8 +54,8 @@ class Stack:
     def json(self, *arguments, **options):
         return json.loads(self.run(*arguments, "--json", **options).stdout)
 
-    def start(self, *command, **env):
-        self._started.append(subprocess.Popen(list(map(str, command)), env=self.env | env, cwd=ROOT))
+    def start(self, *command, stderr=None, **env):
+        self._started.append(subprocess.Popen(list(map(str, command)), env=self.env | env, cwd=ROOT, stderr=stderr))
         return self._started[-1]
 
     def workers(self, kind):

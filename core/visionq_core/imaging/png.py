@@ -18,7 +18,12 @@ def encode(rgb: np.ndarray) -> bytes:
     rows = np.zeros((height, 1 + width * 3), np.uint8)
     rows[:, 1:] = rgb.reshape(height, -1)
     header = struct.pack(">IIBBBBB", width, height, 8, 2, 0, 0, 0)
-    return b"\x89PNG\r\n\x1a\n" + _chunk(b"IHDR", header) + _chunk(b"IDAT", isal_zlib.compress(rows.data, 1)) + _chunk(b"IEND", b"")
+    return (
+        b"\x89PNG\r\n\x1a\n"
+        + _chunk(b"IHDR", header)
+        + _chunk(b"IDAT", isal_zlib.compress(rows.data, 1))
+        + _chunk(b"IEND", b"")
+    )
 
 
 def save(store: Store, rgb: np.ndarray) -> Picture:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 import redis
@@ -13,10 +13,13 @@ from visionq_core.errors import BadSetting
 
 T = TypeVar("T")
 
+Connection = Any
+"""A `redis.Redis`. Its own annotations give each reply as a union over every protocol and decoding mode."""
+
 OUTAGE = (redis.ConnectionError, redis.TimeoutError)
 
 
-def connect(url: str) -> redis.Redis:
+def connect(url: str) -> Connection:
     try:
         return redis.Redis.from_url(
             url,

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any, cast
 
 import rq
-from redis import Redis
 from redis.client import Pipeline
 from rq.command import send_command
 from rq.executions import Execution
@@ -25,6 +24,7 @@ from visionq_core.jobs.order import Order
 from visionq_core.jobs.record import Record
 from visionq_core.jobs.state import Progress
 from visionq_core.queue import keys
+from visionq_core.queue.connection import Connection
 from visionq_core.queue.engine import Job, open_queue, queue_name
 from visionq_core.queue.transaction import Transaction, owner_of, parse_record
 from visionq_core.settings import Settings
@@ -34,7 +34,7 @@ RETRIES = 2
 
 
 class Ledger:
-    def __init__(self, redis: Redis, home: Home) -> None:
+    def __init__(self, redis: Connection, home: Home) -> None:
         self.redis = redis
         self.home = home
         self.private_folder = home.folder("private")
@@ -155,7 +155,9 @@ class Ledger:
 
         self._change(job_id, owner, change)
 
-    def end(self, job_id: str, owner: str, outcome: str | VisionqError, progress: Progress | None = None) -> Record | None:
+    def end(
+        self, job_id: str, owner: str, outcome: str | VisionqError, progress: Progress | None = None
+    ) -> Record | None:
         """Write the outcome, a result's JSON or an error. None if the job has ended or is no longer `owner`'s."""
         return self._change(job_id, owner, lambda move: move.end(outcome, progress))
 
@@ -197,7 +199,10 @@ class Ledger:
             change(move)
             return move
 
-        move = cast(Transaction | None, self.redis.transaction(cast(Any, attempt), keys.record(job_id), value_from_callable=True))
+        move = cast(
+            Transaction | None,
+            self.redis.transaction(cast(Any, attempt), keys.record(job_id), value_from_callable=True),
+        )
         if move is None:
             return None
         for ended in move.ended:

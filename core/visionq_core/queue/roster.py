@@ -4,8 +4,6 @@ import os
 import secrets
 from typing import NamedTuple
 
-from redis import Redis
-
 from visionq_core.errors import NoWorker
 from visionq_core.queue import keys
 from visionq_core.queue.engine import open_queue
@@ -66,7 +64,7 @@ def worker_name(queue: str, host: str) -> str:
 class Roster:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
-        self._redis: Redis = ledger.redis
+        self._redis = ledger.redis
         self._beat = self._redis.register_script(_BEAT)
         self._unserved_for = self._redis.register_script(_UNSERVED_FOR)
 

@@ -1,7 +1,7 @@
 """The moves that a job can make, each written to our record and to RQ's bookkeeping together."""
 
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 
 from redis import Redis
 from redis.client import Pipeline
@@ -40,12 +40,12 @@ class Transaction:
         self.ended: list[str] = []
 
     def update(self, **fields: str) -> None:
-        self.pipe.hset(keys.record(self.record.id), mapping=fields)
+        self.pipe.hset(keys.record(self.record.id), mapping=cast(Any, fields))
         self.pipe.xadd(keys.bell(self.record.id), {"": ""}, maxlen=1, approximate=False)
 
     def fetch_job(self) -> Job | None:
         with suppress(NoSuchJobError):
-            return Job.fetch(self.record.id, self.redis)
+            return cast(Job, Job.fetch(self.record.id, self.redis))
         return None
 
     def start(self, job: Job, execution: Execution) -> None:
@@ -112,7 +112,9 @@ class Transaction:
         dependent = Transaction(self.redis, self.pipe, record)
         if isinstance(outcome, str):
             dependent.queue.deferred_job_registry.remove(record.id, self.pipe)
-            self.pipe.hset(Job.key_for(record.id), mapping={"status": JobStatus.QUEUED, "enqueued_at": utcformat(now())})
+            self.pipe.hset(
+                Job.key_for(record.id), mapping={"status": JobStatus.QUEUED, "enqueued_at": utcformat(now())}
+            )
             dependent.queue.push_job_id(record.id, self.pipe)
         else:
             dependent.end(outcome)

@@ -97,7 +97,9 @@ def program(home: Home) -> str:
         return str(get_binary_path())
     if found := shutil.which(chosen) or shutil.which(Path(chosen).name):
         return found
-    raise NoRedis(f"{chosen}, which holds visionq's jobs, is gone. Reinstall it, or delete {choice.parent} to start anew.")
+    raise NoRedis(
+        f"{chosen}, which holds visionq's jobs, is gone. Reinstall it, or delete {choice.parent} to start anew."
+    )
 
 
 def _is_recent(path: str) -> bool:

@@ -4,10 +4,8 @@ import hashlib
 import re
 import threading
 from collections.abc import Callable
-from contextlib import suppress
 from typing import TypeVar
 
-import psutil
 import redis
 from filelock import FileLock
 
@@ -118,7 +116,7 @@ def shut_down(home: Home, drain_s: float = DRAIN_S) -> int:
         others = [each for each in everything if each.role != "redis"]
         for each in others:
             each.ask_to_stop()
-        processes.wait_or_kill(filter(None, (each.process() for each in others)), drain_s)
+        processes.wait_or_kill(filter(None, (each.process() for each in others)), drain_s, spare=embedded.find(home))
         embedded.stop(embedded.find(home))
         processes.running(home)
     return len(everything)

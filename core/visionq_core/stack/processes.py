@@ -79,12 +79,12 @@ def running(home: Home, role: str = "") -> list[Registered]:
     return found
 
 
-def wait_or_kill(processes: Iterable[psutil.Process], seconds: float) -> None:
+def wait_or_kill(processes: Iterable[psutil.Process], seconds: float, spare: psutil.Process | None = None) -> None:
     """Give processes time to exit, then kill those that remain, and all their descendants."""
     family = list(processes)
     for process in list(family):
         with suppress(psutil.Error):
-            family += process.children(recursive=True)
+            family += [child for child in process.children(recursive=True) if child != spare]
     if not _wait(family, seconds):
         for process in family:
             with suppress(psutil.Error):

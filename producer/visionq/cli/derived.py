@@ -29,7 +29,10 @@ def command_for(tool: Tool) -> click.Command:
             follow(client, outcome, wait=not no_wait, as_json=as_json, output=output, submitted=True)
 
     parameters: list[click.Parameter] = [
-        *(click.Argument([name], required=fields[name].is_required(), nargs=-1 if _is_list(fields[name]) else 1) for name in tool.arguments),
+        *(
+            click.Argument([name], required=fields[name].is_required(), nargs=-1 if _is_list(fields[name]) else 1)
+            for name in tool.arguments
+        ),
         *(_option(name, field) for name, field in fields.items() if name not in tool.arguments),
     ]
     if tool.command in KINDS:
@@ -60,5 +63,11 @@ def _option(name: str, field: FieldInfo) -> click.Option:
     if kind is bool:
         both = f"{_flag(name)}/--no-{_flag(name)[2:]}" if field.default is not False else _flag(name)
         return click.Option([both], is_flag=True, default=None, help=text)
-    metavar = "|".join(typing.get_args(kind)) if typing.get_origin(kind) is Literal else "N" if kind in (int, float) else "TEXT"
+    metavar = (
+        "|".join(typing.get_args(kind))
+        if typing.get_origin(kind) is Literal
+        else "N"
+        if kind in (int, float)
+        else "TEXT"
+    )
     return click.Option([_flag(name)], metavar=metavar, multiple=_is_list(field), help=text)

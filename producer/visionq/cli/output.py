@@ -23,7 +23,9 @@ OUTPUT_OPTION = click.option(
 )
 
 
-def follow(client: Client, job: Job[Result], *, wait: bool, as_json: bool, output: Path | None, submitted: bool = False) -> None:
+def follow(
+    client: Client, job: Job[Result], *, wait: bool, as_json: bool, output: Path | None, submitted: bool = False
+) -> None:
     try:
         state = _watch(job) if wait else job.state()
     except KeyboardInterrupt:

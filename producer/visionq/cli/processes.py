@@ -13,8 +13,12 @@ from visionq_core.jobs.kinds import WORKERS
 
 
 @click.command()
-@click.option("-c", "--concurrency", default="", metavar="NAME=N,...", help="Processes of each name, such as browser=2.")
-@click.option("-f", "--procfile", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="Another Procfile.")
+@click.option(
+    "-c", "--concurrency", default="", metavar="NAME=N,...", help="Processes of each name, such as browser=2."
+)
+@click.option(
+    "-f", "--procfile", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="Another Procfile."
+)
 def up(concurrency: str, procfile: Path | None) -> None:
     """Run the workers in the foreground, restarting any that die."""
     from visionq_workers.supervisor.foreground import run_procfile
@@ -45,7 +49,9 @@ def worker(kind: str, slots: int | None) -> None:
 
 
 @click.command()
-@click.option("--workspace", type=click.Path(exists=True, file_okay=False), default=".", help="The folder that tools may read.")
+@click.option(
+    "--workspace", type=click.Path(exists=True, file_okay=False), default=".", help="The folder that tools may read."
+)
 def mcp(workspace: str) -> None:
     """Serve the tools to an MCP host, on standard input and output."""
     from visionq.mcp import serve

@@ -39,7 +39,9 @@ def render(result: Result, job_id: str, caller: Caller) -> Reply:
 def _(result: PreviewResult, job_id: str, caller: Caller) -> Reply:
     problems = [f"Problem ({problem.kind}): {problem.message}" for problem in result.problems]
     elements = [f"{each.id} {each.role} {each.box} {each.text}" for each in result.elements]
-    return Reply(lines(*problems, result.image and f"Picture: {result.image.path}", *elements), result.pictures())
+    return Reply(
+        lines(*problems, f"Picture: {result.image.path}" if result.image else None, *elements), result.pictures()
+    )
 
 
 @render.register

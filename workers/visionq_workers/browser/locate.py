@@ -21,7 +21,9 @@ WINDOWS_PROGRAMS = (
 )
 
 
-def find_browser(chosen: str, path: str | None, environ: Mapping[str, str] = os.environ, platform: str = sys.platform) -> str:
+def find_browser(
+    chosen: str, path: str | None, environ: Mapping[str, str] = os.environ, platform: str = sys.platform
+) -> str:
     if chosen:
         if found := shutil.which(str(Path(chosen).expanduser()), path=path):
             return found

@@ -18,7 +18,8 @@ _launching = asyncio.Lock()
 ELEMENTS = """() => [...document.querySelectorAll('body *')]
   .filter(e => e.checkVisibility() && [...e.childNodes].some(n => n.nodeType == 3 && n.data.trim()))
   .map((e, i) => { const r = e.getBoundingClientRect();
-    return {id: 'e' + (i + 1), role: e.localName, text: e.innerText ?? '', box: [r.left, r.top, r.right, r.bottom].map(Math.round)} })"""
+    return {id: 'e' + (i + 1), role: e.localName, text: e.innerText ?? '',
+      box: [r.left, r.top, r.right, r.bottom].map(Math.round)} })"""
 
 
 async def preview(spec: Preview, context: Context) -> PreviewResult:
@@ -28,7 +29,9 @@ async def preview(spec: Preview, context: Context) -> PreviewResult:
     async with _launching:
         if program not in _browsers or not _browsers[program].is_connected():
             playwright = await async_playwright().start()
-            _browsers[program] = await playwright.chromium.launch(executable_path=program, env={**environment.pick(environment.SYSTEM)})
+            _browsers[program] = await playwright.chromium.launch(
+                executable_path=program, env={**environment.pick(environment.SYSTEM)}
+            )
     page = await _browsers[program].new_page(viewport={"width": spec.width, "height": spec.height})
     try:
         response = await page.goto(spec.target, timeout=0)

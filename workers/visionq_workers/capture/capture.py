@@ -26,7 +26,9 @@ def capture(spec: Capture, context: Context) -> CaptureResult:
             for number in range(spec.frames):
                 context.sleep(start + number * spec.interval_ms / 1000 - time.monotonic())
                 at_ms = (time.monotonic() - start) * 1000
-                frames.append(Frame(image=png.save(context.store, np.asarray(screen.grab(area))[..., 2::-1]), at_ms=at_ms))
+                frames.append(
+                    Frame(image=png.save(context.store, np.asarray(screen.grab(area))[..., 2::-1]), at_ms=at_ms)
+                )
                 context.save(frames=frames[-1:])
                 context.progress(len(frames), spec.frames)
     except mss.ScreenShotError as error:

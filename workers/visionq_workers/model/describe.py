@@ -19,9 +19,14 @@ async def describe(spec: Describe, context: Context) -> DescribeResult:
     settings = context.settings
     if not settings.base_url:
         text = "\n".join(line.text for line in await ocr.read(pixels))
-        return DescribeResult(text=text, provider="ocr", model="PP-OCRv6", notes=["No provider is set, so only text was read."])
+        return DescribeResult(
+            text=text, provider="ocr", model="PP-OCRv6", notes=["No provider is set, so only text was read."]
+        )
     url = f"data:image/png;base64,{base64.b64encode(png.encode(pixels)).decode()}"
-    content = [{"type": "image_url", "image_url": {"url": url}}, {"type": "text", "text": spec.prompt or "Describe the image."}]
+    content = [
+        {"type": "image_url", "image_url": {"url": url}},
+        {"type": "text", "text": spec.prompt or "Describe the image."},
+    ]
     try:
         response = await _http.post(
             f"{settings.base_url.rstrip('/')}/chat/completions",
@@ -30,5 +35,12 @@ async def describe(spec: Describe, context: Context) -> DescribeResult:
         )
         choice = response.raise_for_status().json()["choices"][0]
     except (httpx.HTTPError, ValueError, LookupError) as error:
-        raise ProviderError(f"The provider gave no answer ({type(error).__name__}). Check base_url and api_key.") from None
-    return DescribeResult(text=choice["message"]["content"], provider="custom", model=settings.model, truncated=choice.get("finish_reason") == "length")
+        raise ProviderError(
+            f"The provider gave no answer ({type(error).__name__}). Check base_url and api_key."
+        ) from None
+    return DescribeResult(
+        text=choice["message"]["content"],
+        provider="custom",
+        model=settings.model,
+        truncated=choice.get("finish_reason") == "length",
+    )

@@ -42,7 +42,9 @@ def run_worker(kind: str, slots: int | None = None) -> NoReturn:
 
     link = Link(home, load_settings(home), starts_stack=not supervised)
     handlers = Handlers(kind)
-    worker = link.call(lambda: Worker(link, queue_name(kind, home.host), handlers, slots or SLOTS.get(kind, 8), dismissed))
+    worker = link.call(
+        lambda: Worker(link, queue_name(kind, home.host), handlers, slots or SLOTS.get(kind, 8), dismissed)
+    )
     on_stop_signal(worker.draining.set)
     worker.serve()
     if supervised:  # closing standard output asks for a replacement now, not once the drain is over

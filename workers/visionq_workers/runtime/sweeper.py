@@ -8,7 +8,7 @@ import rq
 from visionq_core.jobs.record import Archive
 from visionq_core.queue import keys
 from visionq_core.queue.engine import open_queue
-from visionq_core.settings import Settings, load_settings
+from visionq_core.settings import Settings
 from visionq_core.stack.link import Link
 from visionq_core.stack.processes import MAX_LOG_BYTES
 from visionq_core.store import Store
@@ -32,7 +32,9 @@ class Sweeper:
 
     def sweep(self) -> None:
         now = time.monotonic()
-        self._first_seen = {each: self._first_seen.get(each, now) for each in self._queue.intermediate_queue.get_job_ids()}
+        self._first_seen = {
+            each: self._first_seen.get(each, now) for each in self._queue.intermediate_queue.get_job_ids()
+        }
         for job_id, seen in list(self._first_seen.items()):
             if now - seen >= UNCLAIMED_S:
                 self.put_back(self._queue, job_id)

@@ -1,7 +1,5 @@
 """An RQ worker that never forks: it pops jobs from one queue and runs several at once, in threads."""
 
-import os
-import signal
 import threading
 import time
 from collections.abc import Callable
@@ -42,7 +40,9 @@ class Worker(rq.SimpleWorker):
     def __init__(self, link: Link, queue: str, handlers: Handlers, slots: int, dismissed: Callable[[], bool]) -> None:
         self.queue = open_queue(queue, link.redis)
         name = worker_name(queue, link.home.host)
-        super().__init__([self.queue], name, connection=link.redis, job_class=Job, serializer=JSONSerializer, worker_ttl=16)
+        super().__init__(
+            [self.queue], name, connection=link.redis, job_class=Job, serializer=JSONSerializer, worker_ttl=16
+        )
         self.draining = threading.Event()
         self.has_stuck_handler = False
         self._link = link
