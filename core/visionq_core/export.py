@@ -1,18 +1,55 @@
-"""Copying pictures out of the store."""
+"""Writing outside the store."""
 
+import hashlib
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
+from visionq_core.errors import NotAllowed
 from visionq_core.files import write_atomically
 
 
-def export(files: list[Path], destination: Path, overwrite: bool) -> list[Path]:
-    """To a folder, or to a file name that gets `-1`, `-2`, ... when there are several."""
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:32]
+
+
+def check_own(path: Path, receipts: Path) -> None:
+    """Refuse a file that is there, unless it is just as visionq last wrote it."""
+    if path.exists():
+        with suppress(OSError):
+            if _digest(path.read_bytes()) in (receipts / _digest(bytes(path))).read_text():
+                return
+        raise NotAllowed(f"{path} was written or edited by someone else, so it is kept. Edit it directly, or use another name.")
+
+
+def write_own(path: Path, data: bytes, receipts: Path) -> None:
+    """Write a file, but never over anything that visionq did not write."""
+    from filelock import FileLock  # slow to import
+
+    receipts.mkdir(parents=True, exist_ok=True)
+    with FileLock(receipts / "lock"):
+        old = path.read_bytes() if path.is_file() else b""
+        if old != data:
+            check_own(path, receipts)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            # Both contents count as ours, in case this process dies between the two writes.
+            write_atomically(receipts / _digest(bytes(path)), f"{_digest(old)} {_digest(data)}".encode())
+            write_atomically(path, data)
+
+
+def numbered(destination: Path, suffixes: list[str]) -> list[Path]:
+    """One name for one file; `-1`, `-2`, ... for several."""
+    if len(suffixes) == 1:
+        return [destination.with_suffix(suffixes[0])]
+    return [destination.with_name(f"{destination.stem}-{number}{suffix}") for number, suffix in enumerate(suffixes, 1)]
+
+
+def export(files: list[Path], destination: Path, write: Callable[[Path, bytes], None] = write_atomically) -> list[Path]:
+    """Copy files to a folder, or to a file name."""
     if destination.is_dir() or not destination.suffix:
         destination = destination / files[0].name
     destination.parent.mkdir(parents=True, exist_ok=True)
-    copies = []
-    for number, file in enumerate(files, 1):
-        stem = destination.stem if len(files) == 1 else f"{destination.stem}-{number}"
-        copies.append(destination.with_name(stem + file.suffix))
-        write_atomically(copies[-1], file.read_bytes())
+    copies = numbered(destination, [file.suffix for file in files])
+    for file, copy in zip(files, copies, strict=True):
+        write(copy, file.read_bytes())
     return copies

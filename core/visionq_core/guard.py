@@ -13,6 +13,7 @@ _METADATA = frozenset(
     map(ipaddress.ip_address, ("100.100.100.200", "168.63.129.16", "192.0.0.192", "fd00:ec2::254", "fd20:ce::254"))
 )
 _METADATA_NAMES = frozenset({"metadata.google.internal", "metadata.goog", "metadata.tencentyun.com"})
+FORBIDDEN_HOST_PATTERNS = ("169.254.*", "fe80:*", *sorted(map(str, _METADATA)), *sorted(_METADATA_NAMES))
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
 

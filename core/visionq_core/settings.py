@@ -33,6 +33,12 @@ class Settings(Form):
     )
 
     browser: str = Field("", description="Path of Chrome, Edge or Chromium. Empty: find one.")
+    browser_sandbox: bool = Field(True, description="Run the browser in its sandbox. It is always off for root.")
+    lib_name: str = Field("", description="The npm package of a component library, registered in every demo.")
+    port: int = Field(4173, ge=1, le=65535, description="The dev server's port, or the next free one.")
+    preview_dir: str = Field("", description="The `.preview` folder. Empty: the one in the workspace.")
+    unload_minutes: float = Field(10, gt=0, description="Idle time before a browser, a dev server or OCR is unloaded.")
+    max_browser_mib: float = Field(1500, gt=0, description="A browser that has grown past this is replaced.")
     preview_timeout_s: float = Field(60, gt=0, description="Deadline of a preview.")
 
     base_url: str = secret("An OpenAI-compatible endpoint. Empty: read text by local OCR.")

@@ -15,7 +15,7 @@ from visionq_core.jobs.base import Picture
 from visionq_core.jobs.capture import Capture, CaptureResult
 from visionq_core.jobs.describe import Describe, DescribeResult
 from visionq_core.jobs.order import Caller
-from visionq_core.jobs.preview import Preview, PreviewResult
+from visionq_core.jobs.preview import Preview, PreviewResult, Step
 from visionq_core.jobs.state import JobState
 
 __all__ = [
@@ -33,6 +33,7 @@ __all__ = [
     "Picture",
     "Preview",
     "PreviewResult",
+    "Step",
     "VisionqError",
     "__version__",
     "errors",

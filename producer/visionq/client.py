@@ -4,6 +4,7 @@ import copy
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
+from visionq.diff import Diff, DiffResult, compare
 from visionq.job import Job
 from visionq_core import environment
 from visionq_core.errors import UnknownJob
@@ -107,6 +108,10 @@ class Client:
         link = self.link()
         records = link.call(lambda: link.ledger.newest(limit, None if self.caller.trusted else self.caller.workspace))
         return [Job(self, record.id, link).state_of(record, with_result=False) for record in records]
+
+    def diff(self, before: str, after: str, tolerance: int = 0) -> DiffResult:
+        """Compare two images, each a path, a URL or a job ID."""
+        return compare(self, Diff(before=before, after=after, tolerance=tolerance))
 
     def status(self) -> dict[str, Any]:
         """The server, the workers and the queues. Starts nothing."""

@@ -13,6 +13,7 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from visionq.client import Client
+from visionq.fitting import fit
 from visionq.job import Job
 from visionq.text.jobs import reply_to
 from visionq.text.reply import Reply
@@ -44,9 +45,9 @@ class Call:
         try:
             form = self._tool.parse(arguments)
             outcome = self._tool.run(self._client, form)
-            if isinstance(outcome, Reply):
-                return outcome
-            return self._wait(outcome, 0 if isinstance(form, JobRequest) and not form.wait else WAIT_S)
+            if isinstance(outcome, Job):
+                outcome = self._wait(outcome, 0 if isinstance(form, JobRequest) and not form.wait else WAIT_S)
+            return fit(outcome, self._client.caller, self._client.store)
         except VisionqError as error:
             return Reply(f"[{error.code}] {error}", failed=True)
 
@@ -90,7 +91,7 @@ def build_server(client: Client) -> Server[Any]:
             )
         finally:
             call.abandoned = True
-        pictures = [_link(each) if meta else _inline(each) for each in reply.pictures if caller.sees]
+        pictures = [_link(each) if meta else _inline(each) for each in reply.pictures]
         return types.CallToolResult(content=[types.TextContent(text=reply.text), *pictures], is_error=reply.failed)
 
     return Server("visionq", version=__version__, on_list_tools=list_tools, on_call_tool=call_tool)

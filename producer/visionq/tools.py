@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from visionq import diff
 from visionq.client import Client
 from visionq.job import Job
 from visionq.text.jobs import headline
@@ -95,4 +96,4 @@ def all_tools() -> list[Tool]:
         for kind in KINDS.values()
         if kind.tool
     ]
-    return [*of_jobs, JOB_TOOL]
+    return [*of_jobs, Tool("image_diff", diff.Diff, diff.run, "diff", ("before", "after")), JOB_TOOL]

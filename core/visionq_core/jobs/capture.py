@@ -7,16 +7,11 @@ from pydantic import Field
 from visionq_core.errors import OverLimit
 from visionq_core.jobs.base import Picture, Result, Spec
 from visionq_core.jobs.fields import Region
-from visionq_core.model import Model
+from visionq_core.jobs.sequence import Frame
 from visionq_core.settings import Settings
 
 if TYPE_CHECKING:
     from visionq_core.jobs.staging import Staging
-
-
-class Frame(Model):
-    image: Picture
-    at_ms: float
 
 
 class CaptureResult(Result):

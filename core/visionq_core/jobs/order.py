@@ -22,6 +22,10 @@ class Caller(Model):
     """A person or their program, who may name any file and any job. A model is not."""
     sees: bool = True
     read_only: bool = False
+    max_image_side: int = 8192
+    max_image_bytes: int = 3_500_000
+    max_images: int = 20
+    """What the caller's host accepts."""
 
     def readable(self, settings: Settings) -> list[Path]:
         return [self.workspace, *self.folders, *(Path(folder).expanduser() for folder in settings.folders)]

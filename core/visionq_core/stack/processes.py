@@ -40,12 +40,7 @@ class Registered:
             return None
 
     def process(self) -> psutil.Process | None:
-        """None once it has exited, even if its pid has been reused."""
-        with suppress(psutil.Error):
-            process = psutil.Process(self.pid)
-            if abs(_birth(process) - self.born) < 0.5 and process.status() != psutil.STATUS_ZOMBIE:
-                return process
-        return None
+        return find(self.pid, self.born)
 
     def asked_to_stop(self) -> bool:
         return self.file.suffix == _STOPPING or not self.file.exists()
@@ -59,12 +54,21 @@ class Registered:
         self.file.with_suffix(_STOPPING).unlink(missing_ok=True)
 
 
+def find(pid: int, born: float) -> psutil.Process | None:
+    """None once it has exited, even if its pid has been reused."""
+    with suppress(psutil.Error):
+        process = psutil.Process(pid)
+        if abs(birth(process) - born) < 0.5 and process.status() != psutil.STATUS_ZOMBIE:
+            return process
+    return None
+
+
 def register(home: Home, role: str, pid: int | None = None) -> Registered:
     process = psutil.Process(pid)
-    fields = {"role": role, "pid": process.pid, "born": _birth(process), "version": __version__}
+    fields = {"role": role, "pid": process.pid, "born": birth(process), "version": __version__}
     file = home.folder("processes") / f"{role}-{process.pid}.json"
     write_privately(file, json.dumps(fields).encode())
-    return Registered(file, role, process.pid, _birth(process), __version__)
+    return Registered(file, role, process.pid, birth(process), __version__)
 
 
 def running(home: Home, role: str = "") -> list[Registered]:
@@ -108,7 +112,7 @@ def _is_alive(process: psutil.Process) -> bool:
         return False
 
 
-def _birth(process: psutil.Process) -> float:
+def birth(process: psutil.Process) -> float:
     # Linux derives the start time from the boot time, which moves whenever the clock is set.
     return process.create_time() - (psutil.boot_time() if sys.platform == "linux" else 0)
 

@@ -70,4 +70,5 @@ def _option(name: str, field: FieldInfo) -> click.Option:
         if kind in (int, float)
         else "TEXT"
     )
-    return click.Option([_flag(name)], metavar=metavar, multiple=_is_list(field), help=text)
+    singular = [_flag(name)[:-1]] if name == "steps" else []
+    return click.Option([_flag(name), *singular], metavar=metavar, multiple=_is_list(field), help=text)

@@ -60,7 +60,7 @@ def show(reply: Reply, as_json: bool, output: Path | None = None, files: list[Pa
     files = [picture.path for picture in reply.pictures] if files is None else files
     if output and files:
         try:
-            copies = export(files, output, overwrite=True)
+            copies = export(files, output)
         except OSError as error:
             fail(BadInput(f"Cannot write to {output}: {error.strerror}. The pictures are still in the store."), False)
         click.echo(f"Copied to {copies[0] if len(copies) == 1 else copies[0].parent}", err=True)

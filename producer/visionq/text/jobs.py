@@ -3,7 +3,8 @@
 from functools import singledispatch
 
 from visionq.job import typed_result
-from visionq.text.reply import Reply, lines
+from visionq.text.preview import describe_preview
+from visionq.text.reply import Reply, count, lines
 from visionq_core.jobs.annotate import AnnotateResult
 from visionq_core.jobs.base import Result
 from visionq_core.jobs.capture import CaptureResult
@@ -16,7 +17,8 @@ from visionq_core.jobs.state import JobState
 def headline(state: JobState) -> str:
     progress = f" ({state.progress.done}/{state.progress.total})" if state.progress and state.status != "done" else ""
     error = f": [{state.error.code}] {state.error.message}" if state.error else ""
-    return f"{state.kind} {state.id} {state.status}{progress}{error}"
+    problems = len((state.result or {}).get("problems", []))
+    return f"{state.kind} {state.id} {state.status}{progress}{error}" + (f", with {count(problems, 'problem')}" * bool(problems))
 
 
 def reply_to(state: JobState, caller: Caller, how_to_fetch: str) -> Reply:
@@ -35,13 +37,7 @@ def render(result: Result, job_id: str, caller: Caller) -> Reply:
     return Reply(result.model_dump_json(exclude={"notes"}), result.pictures())
 
 
-@render.register
-def _(result: PreviewResult, job_id: str, caller: Caller) -> Reply:
-    problems = [f"Problem ({problem.kind}): {problem.message}" for problem in result.problems]
-    elements = [f"{each.id} {each.role} {each.box} {each.text}" for each in result.elements]
-    return Reply(
-        lines(*problems, f"Picture: {result.image.path}" if result.image else None, *elements), result.pictures()
-    )
+render.register(PreviewResult, describe_preview)
 
 
 @render.register

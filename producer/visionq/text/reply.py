@@ -44,3 +44,7 @@ def within_budget(rows: Iterable[str], characters: int) -> list[str]:
 
 def count(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def percent(share: float) -> str:
+    return "under 0.01%" if 0 < share < 0.0001 else f"{share * 100:.3g}%"

@@ -2,50 +2,117 @@
 
 import asyncio
 import struct
+from typing import Any, get_args
 
-from playwright.async_api import Browser, Error, async_playwright
+from playwright.async_api import Error
 
-from visionq_core import environment, guard
-from visionq_core.errors import PageError
+from visionq_core.errors import NotAllowed, PageError
+from visionq_core.imaging import decode, sequence
 from visionq_core.jobs.base import Picture
-from visionq_core.jobs.preview import Preview, PreviewResult
-from visionq_workers.browser.locate import find_browser
+from visionq_core.jobs.preview import PageElement, Preview, PreviewResult, Problem, ProblemKind, Shot, remember_elements
+from visionq_core.jobs.sequence import Frame
+from visionq_core.project import Project
+from visionq_workers.browser import steps
+from visionq_workers.browser.camera import Camera
+from visionq_workers.browser.chromium import close_all as close
+from visionq_workers.browser.history import compare_with_last
+from visionq_workers.browser.tab import Tab
+from visionq_workers.browser.visit import visit
 from visionq_workers.runtime.context import Context
 
-_browsers: dict[str, Browser] = {}
-_launching = asyncio.Lock()
+__all__ = ["close", "preview"]
 
-ELEMENTS = """() => [...document.querySelectorAll('body *')]
-  .filter(e => e.checkVisibility() && [...e.childNodes].some(n => n.nodeType == 3 && n.data.trim()))
-  .map((e, i) => { const r = e.getBoundingClientRect();
-    return {id: 'e' + (i + 1), role: e.localName, text: e.innerText ?? '',
-      box: [r.left, r.top, r.right, r.bottom].map(Math.round)} })"""
+MAX_OF_A_KIND = 10
 
 
 async def preview(spec: Preview, context: Context) -> PreviewResult:
-    if not spec.target.startswith("file:"):
-        await asyncio.to_thread(guard.check_url, spec.target)
-    program = find_browser(context.settings.browser, context.environ.get("PATH"))
-    async with _launching:
-        if program not in _browsers or not _browsers[program].is_connected():
-            playwright = await async_playwright().start()
-            _browsers[program] = await playwright.chromium.launch(
-                executable_path=program, env={**environment.pick(environment.SYSTEM)}
-            )
-    page = await _browsers[program].new_page(viewport={"width": spec.width, "height": spec.height})
+    project = Project.of(context.caller, context.settings)
+    fields: dict[str, Any] = {"notes": [], "other_widths": []}
+    for number, width in enumerate(spec.widths or [spec.width]):
+        shot, frames = await _shoot(spec, width, project, context, fields["notes"])
+        if number == 0:
+            fields |= dict(shot)
+            context.save(**dict(shot))
+        else:
+            fields["other_widths"].append(shot)
+            context.save(other_widths=[shot])
+        if frames:
+            fields |= dict(await asyncio.to_thread(sequence.summarise_files, frames, spec.interval_ms, context.store)) | {"notes": fields["notes"]}
+    if not context.caller.read_only:
+        try:
+            fields["latest"] = project.keep_shot(spec.target, fields["image"].path)
+        except (OSError, NotAllowed) as error:
+            fields["notes"].append(f"No copy was put in {project.folder / 'shots'}: {error}")
+    return PreviewResult(**fields)
+
+
+async def _shoot(spec: Preview, width: int, project: Project, context: Context, notes: list[str]) -> tuple[Shot, list[Frame]]:
     try:
-        response = await page.goto(spec.target, timeout=0)
-        data = await page.screenshot()
-        elements = await page.evaluate(ELEMENTS)
+        async with visit(spec, width, project, context) as tab:
+            camera = Camera(tab, spec, context.settings)
+            await _act(tab, camera, spec)
+            if spec.frames > 1:
+                film, page = await camera.film()
+                frames = [Frame(image=_keep(png, context), at_ms=round(at_ms, 1)) for png, at_ms in film]
+                image = frames[-1].image
+            else:
+                exposure = await camera.shoot()
+                frames, page, image = [], exposure.page, _keep(exposure.png, context)
+            elements = [PageElement.model_validate(each) for each in page["elements"]]
+            await _note_layout(tab, page, image, elements, width)
+            shot = Shot(
+                width=width,
+                image=image,
+                title=page["title"],
+                url=spec.target if spec.is_demo else tab.page.url,
+                elements=elements,
+                problems=_ranked(tab, spec),
+                http_status=None if spec.is_demo else tab.watch.status,
+            )
     except Error as error:
-        raise PageError(f"Cannot preview {spec.target}: {error.message.splitlines()[0]}") from None
-    finally:
-        await page.context.close()
-    width, height = struct.unpack(">II", data[16:24])
-    image = Picture(path=context.store.put(data, ".png"), width=width, height=height)
-    return PreviewResult(image=image, elements=elements, http_status=response and response.status)
+        raise PageError(f"The browser failed: {error.message.splitlines()[0]}. Try again.") from None
+    if page["area"]["fullHeight"] > page["area"]["height"]:
+        notes.append(f"The page is {page['area']['fullHeight']} px high and was cut at {page['area']['height']} (setting max_page_height_px).")
+    if page["unlisted"]:
+        notes.append(f"{page['unlisted']} more elements are not listed. Use a selector to see a part.")
+    remember_elements(context.store, image, elements)
+    return shot.model_copy(update={"change": None if frames else await compare_with_last(spec, shot, context)}), frames
 
 
-async def close() -> None:
-    for browser in _browsers.values():
-        await browser.close()
+async def _act(tab: Tab, camera: Camera, spec: Preview) -> None:
+    if spec.steps:
+        tab.reusable = False  # the pointer's place and a user's activation would carry over
+        await camera.settle()
+        for number, step in enumerate(spec.steps, 1):
+            await steps.perform(tab.page, number, step)
+        camera.after_steps()
+    if spec.wait_for or spec.wait_for_text:
+        await steps.wait_for(tab.page, spec, tab.watch)
+    if spec.wait_ms:
+        await asyncio.sleep(spec.wait_ms / 1000)
+
+
+def _keep(png: bytes, context: Context) -> Picture:
+    width, height = struct.unpack(">II", png[16:24])
+    return Picture(path=context.store.put(png, ".png"), width=width, height=height)
+
+
+async def _note_layout(tab: Tab, page: dict[str, Any], image: Picture, elements: list[PageElement], width: int) -> None:
+    if not any(each.text and each.role not in ("img", "canvas", "iframe") for each in elements):
+        pixels = await asyncio.to_thread(decode.pixels, image.path.read_bytes())
+        if (pixels == pixels[0, 0]).all() and not any(each.role == "box" for each in elements):
+            tab.watch.note("blank", "The picture is blank: nothing was drawn.")
+    if page["overflow"] > 1:
+        culprit = f"; {page['widest']} sticks out" if page["widest"] else ""
+        tab.watch.note("overflow", f"The page scrolls sideways by {page['overflow']} px at width {width}{culprit}.")
+    for text in page["clipped"]:
+        tab.watch.note("clipped", f"Text is cut off: {text[:80]}")
+
+
+def _ranked(tab: Tab, spec: Preview) -> list[Problem]:
+    """The likeliest cause first."""
+    problems = list(tab.watch.problems)
+    if spec.is_demo:
+        origin = f"{next(iter(tab.watch.origins))}/"
+        problems = [each.model_copy(update={"message": each.message.replace(origin, "")}) for each in problems]
+    return [each for kind in get_args(ProblemKind) for each in [each for each in problems if each.kind == kind][:MAX_OF_A_KIND]]

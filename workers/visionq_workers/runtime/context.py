@@ -22,6 +22,7 @@ from visionq_core.store import Store
 class Context:
     home: Home
     store: Store
+    job_id: str = ""
     caller: Caller = field(default_factory=Caller)
     settings: Settings = field(default_factory=Settings)
     environ: dict[str, str] = field(default_factory=dict)

@@ -38,7 +38,7 @@ class Run:
         self.job = job
         self.execution = execution
         self.owner = owner_of(execution)
-        self.context = Context(ledger.home, store, submitted=job.created_at.timestamp())
+        self.context = Context(ledger.home, store, job.id, submitted=job.created_at.timestamp())
         self._ledger = ledger
         self._give_up_at = FOREVER
         self._settled = False

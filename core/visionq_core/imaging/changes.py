@@ -1,0 +1,64 @@
+"""Where two pictures differ."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from visionq_core.geometry import Box
+
+GAP = 16
+"""Changes closer than this many pixels are one region, as the letters of a word are."""
+MAX_REGIONS = 20
+
+
+class Difference(NamedTuple):
+    mask: np.ndarray
+    share: float
+    boxes: list[Box]
+
+
+def compare(before: np.ndarray, after: np.ndarray, tolerance: int = 0) -> Difference:
+    """Pictures of different sizes are aligned at the top left, and what only one of them covers has changed."""
+    height, width = np.minimum(before.shape[:2], after.shape[:2])
+    mask = np.zeros(np.maximum(before.shape[:2], after.shape[:2]), bool)
+    mask[: before.shape[0], width : before.shape[1]] = mask[height : before.shape[0], : before.shape[1]] = True
+    mask[: after.shape[0], width : after.shape[1]] = mask[height : after.shape[0], : after.shape[1]] = True
+    for top in range(0, height, 64):  # in bands, which stay in the processor's cache and are mostly equal
+        band = slice(top, min(top + 64, height)), slice(0, width)
+        old, new = before[band], after[band]
+        differs = np.maximum(old, new) - np.minimum(old, new) > tolerance if tolerance else old != new
+        if differs.any():
+            mask[band] = differs[..., 0] | differs[..., 1] | differs[..., 2]
+    return Difference(mask, np.count_nonzero(mask) / mask.size, regions(mask))
+
+
+def regions(mask: np.ndarray, gap: int = GAP, most: int = MAX_REGIONS) -> list[Box]:
+    """Tight boxes that together cover every set pixel, in reading order. Near ones merge until few enough remain."""
+    while True:
+        boxes: list[Box] = []
+        if _cut(mask, 0, 0, gap, boxes, most):
+            return boxes
+        gap *= 2
+
+
+def runs(flags: np.ndarray, gap: int) -> list[tuple[int, int]]:
+    """The start and end of each stretch of set flags, bridging holes shorter than `gap`."""
+    where = np.flatnonzero(flags)
+    if not where.size:
+        return []
+    breaks = np.flatnonzero(np.diff(where) > gap)
+    return list(zip(where[np.append(0, breaks + 1)].tolist(), (where[np.append(breaks, -1)] + 1).tolist(), strict=True))
+
+
+def _cut(mask: np.ndarray, x: int, y: int, gap: int, boxes: list[Box], most: int) -> bool:
+    """Split at empty rows, then at empty columns, and so on. False once there are too many boxes."""
+    for top, bottom in runs(mask.any(axis=1), gap):
+        columns = runs(mask[top:bottom].any(axis=0), gap)
+        for left, right in columns:
+            if len(columns) == 1:
+                boxes.append(Box(x + left, y + top, x + right, y + bottom))
+            elif not _cut(mask[top:bottom, left:right], x + left, y + top, gap, boxes, most):
+                return False
+            if len(boxes) > most:
+                return False
+    return True

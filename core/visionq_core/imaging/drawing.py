@@ -1,0 +1,64 @@
+"""Pictures about pictures: a contact sheet, and a highlighted difference."""
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from visionq_core.geometry import Box
+from visionq_core.imaging.changes import Difference
+
+MARK = (255, 0, 96)
+TILE_PX = 640
+CAPTION_PX = 28
+GUTTER_PX = 8
+
+
+class Tile(NamedTuple):
+    pixels: np.ndarray
+    caption: str
+    boxes: list[Box]
+
+
+def shrink(pixels: np.ndarray, width: int, height: int) -> np.ndarray:
+    """Averages the pixels that it merges, so that thin lines and small text survive."""
+    import cv2  # slow to import
+
+    return cv2.resize(pixels, (max(1, width), max(1, height)), interpolation=cv2.INTER_AREA)
+
+
+def contact_sheet(tiles: Iterable[Tile]) -> np.ndarray:
+    cards = [_card(tile) for tile in tiles]
+    width, height = cards[0].width + GUTTER_PX, cards[0].height + GUTTER_PX
+    columns = min(len(cards), 3, math.ceil(math.sqrt(len(cards))))
+    size = (columns * width + GUTTER_PX, math.ceil(len(cards) / columns) * height + GUTTER_PX)
+    sheet = Image.new("RGB", size, (40, 40, 44))
+    for index, card in enumerate(cards):
+        sheet.paste(card, (GUTTER_PX + index % columns * width, GUTTER_PX + index // columns * height))
+    return np.asarray(sheet)
+
+
+def _card(tile: Tile) -> Image.Image:
+    height, width = tile.pixels.shape[:2]
+    scale = min(1, TILE_PX / width, 0.7 * TILE_PX / height)
+    picture = Image.fromarray(shrink(tile.pixels, round(width * scale), round(height * scale)))
+    for box in tile.boxes:
+        ImageDraw.Draw(picture).rectangle(box.scaled(scale, scale).grown(3), outline=MARK, width=2)
+    card = Image.new("RGB", (max(picture.width, 170), picture.height + CAPTION_PX), (40, 40, 44))
+    card.paste(picture, (0, CAPTION_PX))
+    ImageDraw.Draw(card).text((2, 3), tile.caption, "white", ImageFont.load_default(18))
+    return card
+
+
+def highlight(after: np.ndarray, difference: Difference) -> np.ndarray:
+    """The later picture, faded where nothing changed and tinted where it did."""
+    canvas = np.full((*difference.mask.shape, 3), 255, np.uint8)
+    canvas[: after.shape[0], : after.shape[1]] = after
+    marked = canvas // 3 + 170
+    marked[difference.mask] = canvas[difference.mask] // 2 + np.array(MARK, np.uint8) // 2
+    picture = Image.fromarray(marked)
+    for box in difference.boxes:
+        ImageDraw.Draw(picture).rectangle(box.grown(3), outline=MARK, width=2)
+    return np.asarray(picture)

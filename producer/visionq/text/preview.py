@@ -1,0 +1,89 @@
+"""A preview in words, enough for a model that cannot see to iterate on a UI."""
+
+import json
+
+from visionq.text.reply import Reply, count, lines, percent, within_budget
+from visionq.text.sequence import timeline
+from visionq_core.jobs.order import Caller
+from visionq_core.jobs.preview import Change, PageElement, PreviewResult, Shot
+
+BUDGET = {True: 2500, False: 7000}
+"""Characters for the elements, by whether the caller can also see the picture."""
+PROBLEM_BUDGET = 2000
+CONTROLS = {"button", "link", "textbox", "checkbox", "radio", "combobox", "switch", "slider", "tab", "heading", "dialog"}
+UNSTYLED = {"0px", "none", "normal", "#00000000", ""}
+
+
+def describe_preview(result: PreviewResult, job_id: str, caller: Caller) -> Reply:
+    shots = [result, *result.other_widths]
+    parts = []
+    for number, shot in enumerate(shots, 1):
+        heading = f"{job_id}#{number}, width {shot.width}:" if len(shots) > 1 else None
+        parts.append(lines(heading, _shot(shot, BUDGET[caller.sees] // len(shots))))
+    if not result.frames:
+        return Reply(lines(*parts), result.pictures())
+    film = timeline(result, job_id)
+    return Reply(lines(film.text, "The last frame:", *parts), film.pictures)
+
+
+def _shot(shot: Shot, budget: int) -> str:
+    problems = within_budget((f"Problem, {each.kind}: {each.message}" for each in shot.problems), PROBLEM_BUDGET)
+    more = len(shot.problems) - len(problems)
+    return lines(
+        *problems,
+        f"({count(more, 'more problem')})" if more else None,
+        _change(shot.change) if shot.change else None,
+        f"Picture {shot.image.width}x{shot.image.height}: {shot.image.path}" if shot.image else None,
+        f"Page: {shot.url} {quoted(shot.title)}" if shot.title else None,
+        *_elements(shot, budget),
+    )
+
+
+def quoted(text: str, most: int = 200) -> str:
+    return json.dumps(text if len(text) <= most else f"{text[:most]}…", ensure_ascii=False)
+
+
+def _change(change: Change) -> str:
+    if not change.share:
+        return f"Nothing changed since {change.since}."
+    resized = f" It was {change.size_before[0]}x{change.size_before[1]}." if change.size_before else ""
+    where = " ".join(map(str, change.boxes[:6])) + (" …" if len(change.boxes) > 6 else "")
+    return lines(
+        f"Changed since {change.since}: {percent(change.share)} of the pixels, at {where}.{resized}",
+        *(
+            f"Text {verb}: {', '.join(quoted(text, 60) for text in texts)}"
+            for verb, texts in (("added", change.appeared), ("removed", change.vanished))
+            if texts
+        ),
+    )
+
+
+def _elements(shot: Shot, budget: int) -> list[str]:
+    """In the page's order. If not all fit, what changed is kept first, then controls and headings."""
+    if not shot.elements:
+        return []
+    changed = shot.change.boxes if shot.change and shot.change.share < 0.5 else []
+    ranked = sorted(shot.elements, key=lambda each: (not any(map(each.box.overlap, changed)), each.role not in CONTROLS))
+    styles: dict[str, str] = {}
+    kept = {each.id for each in ranked[: len(within_budget((_row(each, styles) for each in ranked), budget))]}
+    styles.clear()
+    rows = [_row(each, styles) for each in shot.elements if each.id in kept]
+    left_out = len(shot.elements) - len(rows)
+    return [
+        "Elements (id role text [x1,y1,x2,y2]):",
+        *rows,
+        *([f"({left_out} more. Preview with a selector to see a part.)"] if left_out else []),
+    ]
+
+
+def _row(element: PageElement, first_with_style: dict[str, str]) -> str:
+    words = [element.id, element.role, quoted(element.text) if element.text else "", str(element.box), *element.states]
+    if element.style:
+        style = dict(element.style)
+        words += [style.pop("selector"), style.pop("size")]
+        if not element.text:
+            del style["font"]
+        look = "; ".join(f"{name} {value}" for name, value in style.items() if value not in UNSTYLED and not value.startswith("0px none"))
+        twin = first_with_style.setdefault(look, element.id)
+        words.append(f"{{{look}}}" if twin == element.id else f"{{as {twin}}}")
+    return " ".join(filter(None, words))

@@ -1,0 +1,192 @@
+"""Shooting a page once it has settled."""
+
+import asyncio
+import base64
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from playwright.async_api import Error
+
+from visionq_core.errors import BadInput, OverLimit, PageError
+from visionq_core.jobs.preview import Preview
+from visionq_core.settings import Settings
+from visionq_workers.browser.tab import Tab
+
+STALL_S = 3
+"""Requests are waited for until none has moved for this long."""
+LOADING_S = 15
+RESTLESS_S = 2.5
+"""Time allowed in all for timers and animation loops."""
+MAX_DELAY_MS = 2000
+"""A longer timer is more likely to hide a toast, or to poll, than to bring content."""
+MAX_DELAY_AFTER_STEPS_MS = 800
+BLANK_S = 2
+"""A scripted page that is blank gets this long to fill, from a socket or a worker that cannot be watched."""
+ANSWER_S = 8
+FIND_MS = 5000
+
+
+@dataclass
+class Exposure:
+    png: bytes
+    page: dict[str, Any]
+    """What `inspect.js` found."""
+
+
+class Camera:
+    def __init__(self, tab: Tab, spec: Preview, settings: Settings) -> None:
+        self._tab = tab
+        self._spec = spec
+        self._settings = settings
+        crop = "element" if spec.selector else "page" if spec.full_page else "demo" if spec.is_demo else "viewport"
+        self._framing: dict[str, Any] = {
+            "crop": crop,
+            "rect": None,
+            "isDemo": spec.is_demo,
+            "scale": spec.scale,
+            "maxHeight": int(settings.max_page_height_px / spec.scale),
+        }
+        self._patience = {"maxDelay": MAX_DELAY_MS, "patience": 100, "skipAnimations": True}
+        self._start_waiting()
+
+    def _start_waiting(self) -> None:
+        self._loading_until = time.monotonic() + LOADING_S
+        self._restless_s = RESTLESS_S
+        self._gave_up = False
+
+    def after_steps(self) -> None:
+        self._patience["maxDelay"] = MAX_DELAY_AFTER_STEPS_MS
+        self._start_waiting()
+
+    async def settle(self) -> dict[str, Any]:
+        """Wait until nothing is loading or due, or until patience runs out. Gives the area to shoot."""
+        watch = self._tab.watch
+        while True:
+            if not await watch.quiet(0 if self._gave_up else STALL_S, self._loading_until) and not self._gave_up:
+                await self._abandon_requests()
+            started = time.monotonic()
+            if self._spec.selector and self._framing["rect"] is not None:
+                await self._locate()
+            patience = self._patience | {"patience": 0} if self._gave_up else self._patience
+            state = await self._ask("__visionq.prepare", patience, self._framing)
+            if state and (self._gave_up or not (state["pending"] or watch.loading)):
+                return dict(state["area"])
+            if not state or state["pending"] != "loading" or time.monotonic() > self._loading_until:
+                self._spend(time.monotonic() - started, state["pending"] if state else "navigation")
+
+    def _spend(self, seconds: float, on: str | None) -> None:
+        self._restless_s -= seconds
+        if self._restless_s <= 0 and not self._gave_up:
+            self._gave_up = True
+            self._tab.watch.note("unsettled", f"The page never settled ({on or 'requests'}), and was shot as it was.")
+        elif self._restless_s < -ANSWER_S:
+            raise PageError("The page keeps reloading or redirecting, so there is nothing to shoot.")
+
+    async def _abandon_requests(self) -> None:
+        """Stopping them lets text show in a fallback font, and a page draw without its stylesheet."""
+        watch = self._tab.watch
+        for request in list(watch.loading)[:5]:
+            watch.note("request", f"Still no answer for {request.url}")
+        watch.loading.clear()
+        await self._ask("stop")
+        self._spend(1 if time.monotonic() < self._loading_until else RESTLESS_S, "requests")
+
+    async def shoot(self) -> Exposure:
+        watch = self._tab.watch
+        if self._spec.full_page:
+            await self.settle()
+            await self._ask("__visionq.revealAll", self._framing["maxHeight"])
+        if self._spec.selector:
+            await self.settle()
+            await self._locate()
+        blank_until = time.monotonic() + BLANK_S
+        while True:
+            area = await self.settle()
+            started, events = time.monotonic(), watch.events
+            png, page = await asyncio.gather(self.grab(area), self._ask("__visionq.confirm", self._patience, self._framing))
+            if png and page:
+                moved = page["moved"] or page["area"] != area or watch.events != events
+                may_fill = not page["elements"] and page["scripted"] and not watch.problems and not self._spec.is_demo
+                if may_fill and started < blank_until and not self._gave_up:
+                    await asyncio.sleep(0.1)
+                    continue
+                if self._gave_up or not moved:
+                    return Exposure(png, page | {"area": area})
+            self._spend(time.monotonic() - started, "its content keeps changing")
+
+    async def film(self) -> tuple[list[tuple[bytes, float]], dict[str, Any]]:
+        """Frames of one fixed area, from now, each with its time in milliseconds; and the page as it ends."""
+        self._patience |= {"skipAnimations": False, "maxDelay": 0, "patience": 0}
+        await self._tab.watch.quiet(STALL_S, self._loading_until)
+        self._gave_up = True
+        if self._spec.selector:
+            await self._locate()
+        elif self._framing["crop"] == "demo":
+            self._framing["crop"] = "viewport"  # what moves may leave the place where it began
+        area = await self.settle()
+        frames: list[tuple[bytes, float]] = []
+        start = time.monotonic()
+        while len(frames) < self._spec.frames:
+            await asyncio.sleep(start + len(frames) * self._spec.interval_ms / 1000 - time.monotonic())
+            at_ms = (time.monotonic() - start) * 1000
+            if png := await self.grab(area):
+                frames.append((png, at_ms))
+        page = await self._ask("__visionq.confirm", self._patience, self._framing)
+        if not page:
+            raise PageError("The page navigated away as the last frame was taken. Ask for fewer frames.")
+        return frames, page
+
+    async def grab(self, area: dict[str, Any]) -> bytes | None:
+        """None if no frame could be had, as happens just after a navigation."""
+        megapixels = area["width"] * area["height"] * self._spec.scale**2 / 1e6
+        if megapixels > self._settings.max_image_megapixels:
+            raise OverLimit(
+                f"The shot would be {megapixels:.0f} megapixels (setting max_image_megapixels). "
+                "Use a smaller scale or width, or a selector."
+            )
+        options: dict[str, Any] = {"optimizeForSpeed": True}
+        if self._framing["crop"] != "viewport":
+            clip = {name: area[name] for name in ("x", "y", "width", "height")}
+            options |= {"clip": clip | {"scale": 1}, "captureBeyondViewport": area["beyond"]}
+        reply = await self._bounded(self._tab.session.send("Page.captureScreenshot", options), ANSWER_S + megapixels / 4)
+        return base64.b64decode(reply["data"]) if reply else None
+
+    async def _locate(self) -> None:
+        assert self._spec.selector
+        try:
+            element = self._tab.page.locator(self._spec.selector).filter(visible=True).first
+            await element.evaluate("element => element.scrollIntoView({block: 'nearest', inline: 'nearest', behavior: 'instant'})", timeout=FIND_MS)
+            box = await element.bounding_box(timeout=FIND_MS)
+        except Error as error:
+            self._check_alive()
+            raise BadInput(f"selector {self._spec.selector!r}: {explain_lookup(error)}") from None
+        if box:
+            self._framing["rect"] = {"left": box["x"], "top": box["y"], "right": box["x"] + box["width"], "bottom": box["y"] + box["height"]}
+
+    async def _ask(self, function: str, *arguments: Any) -> Any:
+        return await self._bounded(self._tab.call(function, *arguments), ANSWER_S)
+
+    async def _bounded(self, call: Any, seconds: float) -> Any:
+        """None if the page navigated meanwhile."""
+        try:
+            return await asyncio.wait_for(call, seconds)
+        except TimeoutError:
+            self._check_alive()
+            raise PageError(f"The page did not respond for {seconds:.0f} s. Look for a script that never ends.") from None
+        except Error:
+            self._check_alive()
+            await asyncio.sleep(0.005)
+            return None
+
+    def _check_alive(self) -> None:
+        if self._tab.watch.crashed or self._tab.page.is_closed():
+            raise PageError("The page crashed its tab, most likely by running out of memory.")
+
+
+def explain_lookup(error: Error) -> str:
+    if "Timeout" in error.message:
+        covered = "intercepts pointer events" in error.message
+        return "another element covers it." if covered else "nothing visible and enabled matches it. Preview without it to see what is there."
+    return error.message.partition("\n")[0].partition(": ")[2]

@@ -1,0 +1,191 @@
+"""Warm browsers, and the tabs that wait in them for the next job."""
+
+import asyncio
+import os
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import psutil
+from playwright.async_api import Browser, Error, Playwright, async_playwright
+
+from visionq_core import environment
+from visionq_core.errors import MissingTool
+from visionq_workers.browser import firewall
+from visionq_workers.browser.locate import find_browser
+from visionq_workers.browser.tab import Tab
+from visionq_workers.runtime.context import Context
+
+MAX_WAITING_TABS = 8
+WEIGH_EVERY = 20
+"""Jobs between looks at the browser's memory."""
+ARGUMENTS = (
+    firewall.RESOLVER_RULES,
+    "--disable-gpu",  # software rendering gives the same pixels everywhere, and has no texture limit
+    "--disable-quic",
+    "--disable-domain-reliability",
+    "--dns-prefetch-disable",
+    "--no-pings",
+)
+
+Site = tuple[str, str]
+"""A workspace and an origin. A tab only ever serves one."""
+
+
+class Chromium:
+    """One running browser."""
+
+    def __init__(self, playwright: Playwright, browser: Browser) -> None:
+        self._playwright = playwright
+        self.browser = browser
+        self.jobs = 0
+        self.retired = False
+        self.idle_timer: asyncio.TimerHandle | None = None
+        self._served = 0
+        self._waiting: list[tuple[Site, asyncio.Task[Tab | None]]] = []
+
+    @classmethod
+    async def launch(cls, program: str, sandbox: bool, proxy: dict[str, str]) -> "Chromium":
+        playwright = await async_playwright().start()
+        try:
+            browser = await playwright.chromium.launch(
+                executable_path=program,
+                args=ARGUMENTS,
+                env={**environment.pick(environment.SYSTEM), **proxy},
+                chromium_sandbox=sandbox,
+            )
+            await firewall.protect(browser)
+        except BaseException as error:
+            await asyncio.shield(playwright.stop())
+            if not isinstance(error, Error):
+                raise
+            if "sandbox" in error.message.partition("Call log")[0].lower().replace("--no-sandbox", "") and sandbox:
+                raise MissingTool(
+                    f"{program} cannot start its sandbox. Install your system's Chrome or Chromium package and name it "
+                    "in the `browser` setting, or, inside a container, set browser_sandbox to false."
+                ) from None
+            raise MissingTool(f"{program} does not start: {error.message[:300]} Name another in the `browser` setting.") from None
+        return cls(playwright, browser)
+
+    async def take_tab(self, site: Site, login: Any) -> Tab:
+        while login is None and (waiting := [each for each in self._waiting if each[0] == site]):
+            entry = next((each for each in reversed(waiting) if each[1].done()), waiting[0])
+            self._waiting.remove(entry)
+            try:
+                tab = await asyncio.shield(entry[1])
+            except asyncio.CancelledError:
+                self._waiting.append(entry)
+                raise
+            if tab and not tab.watch.crashed and not tab.page.is_closed():
+                return tab
+            _in_background(_close(entry[1]))
+        return await Tab.open(self.browser, login)
+
+    def return_tab(self, site: Site, tab: Tab, ready: Callable[[Tab], Awaitable[None]]) -> None:
+        self._waiting.append((site, asyncio.create_task(self._renew(tab, site[1], ready))))
+        if len(self._waiting) > MAX_WAITING_TABS:
+            _in_background(_close(self._waiting.pop(0)[1]))
+
+    async def _renew(self, tab: Tab, origin: str, ready: Callable[[Tab], Awaitable[None]]) -> Tab | None:
+        await asyncio.sleep(0.004)  # the result leaves first
+        with suppress(Error, TimeoutError):
+            async with asyncio.timeout(10):
+                if not await tab.wipe(origin):
+                    await tab.close()
+                    tab = await Tab.open(self.browser)
+                await ready(tab)
+                return tab
+        await tab.close()
+        return None
+
+    async def is_bloated(self, limit_mib: float) -> bool:
+        self._served += 1
+        if self._served % WEIGH_EVERY:
+            return False
+        session = await self.browser.new_browser_cdp_session()
+        pids = [each["id"] for each in (await session.send("SystemInfo.getProcessInfo"))["processInfo"]]
+        await session.detach()
+        return sum(map(_own_memory, pids)) > limit_mib * 2**20
+
+    async def close(self) -> None:
+        self.retired = True
+        for _, renewal in self._waiting:
+            renewal.cancel()
+        with suppress(Exception):  # it may be dead or frozen; stopping the driver kills it
+            await asyncio.wait_for(self.browser.close(), 3)
+        await self._playwright.stop()
+
+
+def _own_memory(pid: int) -> int:
+    with suppress(psutil.Error):
+        memory = psutil.Process(pid).memory_info()
+        return int(memory.rss - getattr(memory, "shared", 0))
+    return 0
+
+
+_browsers: dict[object, Chromium] = {}
+_launching = asyncio.Lock()
+_background: set[asyncio.Task[None]] = set()
+
+
+def _in_background(work: Coroutine[Any, Any, None]) -> None:
+    _background.add(task := asyncio.create_task(work))
+    task.add_done_callback(_background.discard)
+
+
+async def _close(renewal: "asyncio.Task[Tab | None]") -> None:
+    if tab := await renewal:
+        await tab.close()
+
+
+@asynccontextmanager
+async def warm_browser(context: Context) -> AsyncIterator[Chromium]:
+    settings = context.settings
+    proxy = environment.pick(environment.PROXY, context.environ)
+    sandbox = settings.browser_sandbox and not (hasattr(os, "geteuid") and os.geteuid() == 0)
+    key = (_find(settings.browser, context.environ.get("PATH")), sandbox, *proxy.items())
+    async with _launching:
+        chromium = _browsers.get(key)
+        if chromium is None or chromium.retired or not chromium.browser.is_connected():
+            if chromium and not chromium.retired and not chromium.jobs:
+                _in_background(chromium.close())
+            chromium = _browsers[key] = await Chromium.launch(key[0], sandbox, proxy)
+    chromium.jobs += 1
+    if chromium.idle_timer:
+        chromium.idle_timer.cancel()
+    try:
+        yield chromium
+    finally:
+        _in_background(_after_job(chromium, context))
+
+
+async def _after_job(chromium: Chromium, context: Context) -> None:
+    try:
+        chromium.retired |= await asyncio.wait_for(chromium.is_bloated(context.settings.max_browser_mib), 5)
+    except Exception:
+        chromium.retired = True
+    chromium.jobs -= 1
+    if not chromium.jobs:
+        gone = chromium.retired or not chromium.browser.is_connected()
+        delay = 0 if gone else context.settings.unload_minutes * 60
+        chromium.idle_timer = asyncio.get_running_loop().call_later(delay, _retire, chromium)
+
+
+def _retire(chromium: Chromium) -> None:
+    chromium.retired = True
+    _in_background(chromium.close())
+
+
+def _find(chosen: str, path: str | None) -> str:
+    """A search takes milliseconds, so its answer is kept while the program is there."""
+    if not Path(_found.get((chosen, path), "")).is_file():
+        _found[chosen, path] = find_browser(chosen, path)
+    return _found[chosen, path]
+
+
+_found: dict[tuple[str, str | None], str] = {}
+
+
+async def close_all() -> None:
+    await asyncio.gather(*(each.close() for each in _browsers.values() if not each.retired))

@@ -1,0 +1,50 @@
+"""What a job does to a page before the shot."""
+
+from playwright.async_api import Error, Page
+
+from visionq_core.errors import BadInput
+from visionq_core.jobs.preview import Preview, Step
+from visionq_workers.browser.camera import FIND_MS, explain_lookup
+from visionq_workers.browser.watch import Watch
+
+WAIT_FOR_MS = 10_000
+
+
+async def perform(page: Page, number: int, step: Step) -> None:
+    element = page.locator(step.selector or "body").filter(visible=True).first
+    try:
+        match step.action:
+            case "hover":
+                await element.hover(timeout=FIND_MS)
+            case "focus":
+                await element.focus(timeout=FIND_MS)
+            case "click":
+                await element.click(timeout=FIND_MS)
+            case "type":
+                await element.fill(step.text, timeout=FIND_MS)
+            case "press":
+                await (element.press(step.text, timeout=FIND_MS) if step.selector else page.keyboard.press(step.text))
+            case "scroll" if not step.text:
+                await element.evaluate("element => element.scrollIntoView({behavior: 'instant'})", timeout=FIND_MS)
+            case "scroll" if step.selector:
+                await element.evaluate("(element, top) => element.scrollBy({top, behavior: 'instant'})", int(step.text), timeout=FIND_MS)
+            case "scroll":
+                await page.evaluate("top => scrollBy({top, behavior: 'instant'})", int(step.text))
+    except Error as error:
+        raise BadInput(f"Step {number} ({step.action} {step.selector}): {explain_lookup(error)}") from None
+
+
+async def wait_for(page: Page, spec: Preview, watch: Watch) -> None:
+    """What never comes is a problem, not a failure: the picture usually shows why."""
+    wanted = {
+        f"selector {spec.wait_for!r}": page.locator(spec.wait_for) if spec.wait_for else None,
+        f"text {spec.wait_for_text!r}": page.get_by_text(spec.wait_for_text) if spec.wait_for_text else None,
+    }
+    for name, locator in wanted.items():
+        try:
+            if locator:
+                await locator.filter(visible=True).first.wait_for(timeout=WAIT_FOR_MS)
+        except Error as error:
+            if "Timeout" not in error.message:
+                raise BadInput(f"Waiting for {name}: {explain_lookup(error)}") from None
+            watch.note("missing", f"The {name} did not appear in {WAIT_FOR_MS // 1000} s.")

@@ -1,0 +1,129 @@
+"""A page in a browser context of its own, and how it is wiped for the next job."""
+
+import asyncio
+import base64
+import json
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from playwright.async_api import Browser, CDPSession, Error, Page
+
+from visionq_core.errors import NotAllowed
+from visionq_workers.browser import firewall
+from visionq_workers.browser.watch import Watch
+
+_MODULES = [Path(__file__).with_name("page") / name for name in ("activity.js", "drawn.js", "inspect.js")]
+# An init script cannot be a module, so the three are joined into one scope.
+PAGE_SCRIPT = re.sub(r"(?m)^(import .*|export )", "", "".join(each.read_text(encoding="utf-8") for each in _MODULES))
+BLANK_PATH = "/__visionq_blank__"
+"""Answered by the tab itself. It is how a site's storage is reached with none of the site's scripts running."""
+MAX_USES = 100
+"""Playwright keeps every request of a page for as long as the page lives."""
+
+
+class Screen(NamedTuple):
+    width: int
+    height: int
+    scale: float
+    dark: bool
+
+
+def refuse_files(url: str) -> None:
+    raise NotAllowed(url)
+
+
+class Tab:
+    def __init__(self, page: Page, session: CDPSession) -> None:
+        self.page = page
+        self.watch = Watch(page)
+        self.session = session
+        self.check_file: Callable[[str], None] = refuse_files
+        self.reusable = True
+        self.stage: tuple[str, str] | None = None
+        """The URL and version of the demo stage that is loaded and still unused."""
+        self._screen: Screen | None = None
+        self._uses = 0
+
+    @classmethod
+    async def open(cls, browser: Browser, login: Any = None) -> Self:
+        # The viewport is set on our own session: a clipped screenshot would undo one set on Playwright's.
+        context = await browser.new_context(no_viewport=True, accept_downloads=False, storage_state=login, color_scheme="null")
+        try:
+            await context.add_init_script(PAGE_SCRIPT)
+            page = await context.new_page()
+            tab = cls(page, await context.new_cdp_session(page))
+            tab.reusable = login is None
+            tab.session.on("Fetch.requestPaused", tab._intercept)
+            await tab.session.send("Fetch.enable", {"patterns": [{"urlPattern": "file://*"}, {"urlPattern": f"*{BLANK_PATH}"}]})
+        except BaseException:
+            await asyncio.shield(context.close())
+            raise
+        return tab
+
+    async def _intercept(self, paused: dict[str, Any]) -> None:
+        if not paused["request"]["url"].endswith(BLANK_PATH):
+            return await firewall.decide(self.session, paused, self.check_file)
+        headers = [{"name": "content-type", "value": "text/html"}, {"name": "cache-control", "value": "no-store"}]
+        blank = {"responseCode": 200, "responseHeaders": headers, "body": base64.b64encode(b'<link rel=icon href="data:,">').decode()}
+        with suppress(Error):
+            await self.session.send("Fetch.fulfillRequest", {"requestId": paused["requestId"], **blank})
+        return None
+
+    async def emulate(self, screen: Screen) -> None:
+        if screen != self._screen:
+            self._screen, self.stage = screen, None  # a library may have read the old one as it loaded
+            size = {"width": screen.width, "height": screen.height, "screenWidth": screen.width, "screenHeight": screen.height}
+            scheme = {"name": "prefers-color-scheme", "value": "dark" if screen.dark else "light"}
+            await asyncio.gather(
+                self.session.send("Emulation.setDeviceMetricsOverride", {**size, "deviceScaleFactor": screen.scale, "mobile": False}),
+                self.session.send("Emulation.setEmulatedMedia", {"features": [scheme]}),
+            )
+
+    async def call(self, function: str, *arguments: Any) -> Any:
+        """Call a function in the page. JSON goes both ways, so what a caller typed is never code."""
+        expression = f"Promise.resolve({function}(...{json.dumps(arguments)})).then(value => JSON.stringify(value ?? null))"
+        reply = await self.session.send("Runtime.evaluate", {"expression": expression, "awaitPromise": True})
+        if failure := reply.get("exceptionDetails"):
+            raise Error(failure.get("exception", {}).get("description", failure["text"]))
+        return json.loads(reply["result"]["value"])
+
+    async def wipe(self, origin: str) -> bool:
+        """Leave nothing of the last job. False if that cannot be made sure of, and the tab must be closed instead."""
+        context, watch = self.page.context, self.watch
+        self._uses += 1
+        strayed = watch.origins - {origin} or len(context.pages) > 1 or context.service_workers or watch.crashed
+        if strayed or not self.reusable or self._uses >= MAX_USES:
+            return False
+        self.check_file = refuse_files
+        await self.page.goto(origin + BLANK_PATH, timeout=2000)
+        await asyncio.gather(
+            self.call("(() => { sessionStorage.clear(); localStorage.clear(); name = '' })"),
+            self.session.send("Storage.clearDataForOrigin", {"origin": origin, "storageTypes": "all"}),
+            self.session.send("Network.clearBrowserCookies"),
+            self.session.send("Page.resetNavigationHistory"),
+        )
+        if watch.cache_may_be_stale or origin == "file://":
+            await self._clear_caches()
+        watch.remote.clear()
+        watch.cache_may_be_stale = False
+        return True
+
+    async def _clear_caches(self) -> None:
+        """Disabling the cache for a moment is the one way to empty the renderer's as well as the network's."""
+        await self.session.send("Network.enable")
+        await self.session.send("Network.setCacheDisabled", {"cacheDisabled": True})
+        await self.session.send("Network.clearBrowserCache")
+        await self.session.send("Network.setCacheDisabled", {"cacheDisabled": False})
+        await self.session.send("Network.disable")
+
+    async def load_stage(self, url: str, version: str) -> None:
+        await self.page.goto(url, wait_until="domcontentloaded")
+        await self.call("(() => stageReady.then(() => {}, () => {}))")
+        self.stage = (url, version)
+
+    async def close(self) -> None:
+        with suppress(Error):
+            await self.page.context.close()

@@ -1,0 +1,133 @@
+"""Getting a job's target onto a tab: a URL, a file or a demo."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from playwright.async_api import Error
+
+from visionq_core import guard
+from visionq_core.errors import BadInput, NotAllowed, PageError
+from visionq_core.jobs.preview import Preview
+from visionq_core.project import Project
+from visionq_workers.browser.camera import ANSWER_S
+from visionq_workers.browser.chromium import warm_browser
+from visionq_workers.browser.devserver import CompiledDemo, DevServer
+from visionq_workers.browser.tab import Screen, Tab
+from visionq_workers.browser.watch import origin_of
+from visionq_workers.runtime.context import Context
+
+FIRST_BYTE_S = 30
+NETWORK_ERRORS = {
+    "ERR_CONNECTION_REFUSED": "Nothing is listening at {host}. Start the server, or correct the port.",
+    "ERR_NAME_NOT_RESOLVED": "The name {host} does not resolve. Check its spelling.",
+    "ERR_ACCESS_DENIED": "{host} leads to a file outside the workspace, or to a link-local or cloud-metadata address.",
+    "ERR_UNSAFE_PORT": "Chromium never connects to the port of {host}. Serve the page on another.",
+    "ERR_CERT_": "The certificate of {host} is not trusted. Use http, or a certificate that this machine trusts.",
+    "Download is starting": "{url} is a download, not a page.",
+    "Timeout": f"{{host}} sent nothing for {FIRST_BYTE_S} s.",
+}
+
+
+@asynccontextmanager
+async def visit(spec: Preview, width: int, project: Project, context: Context) -> AsyncIterator[Tab]:
+    """A clean tab that shows the target. Afterwards it is made ready for the same again."""
+    screen = Screen(width, spec.height, spec.scale, spec.dark)
+    compiling = asyncio.create_task(_compile(spec, project, context))
+    try:
+        async with warm_browser(context) as chromium:
+            demo = await compiling
+            site = (str(context.caller.workspace), demo.origin if demo else origin_of(spec.target))
+            tab = await chromium.take_tab(site, _login(spec))
+
+            async def make_ready(tab: Tab) -> None:
+                await tab.emulate(screen)
+                if demo and tab.stage != (demo.stage_url, demo.stage_version):
+                    await tab.load_stage(demo.stage_url, demo.stage_version)
+
+            try:
+                await make_ready(tab)
+                await (_mount(tab, demo) if demo else _navigate(tab, spec.target, context))
+                yield tab
+                await _check_addresses(tab)
+            except BaseException:
+                tab.reusable = False
+                raise
+            finally:
+                tab.stage = None
+                chromium.return_tab(site, tab, make_ready)
+    finally:
+        compiling.cancel()
+
+
+async def _compile(spec: Preview, project: Project, context: Context) -> CompiledDemo | None:
+    if spec.is_demo:
+        return await DevServer(project, context).compile(project.find_demo(spec.target))
+    if not spec.target.startswith("file:") and not guard.is_loopback(urlsplit(spec.target).hostname or ""):
+        await asyncio.to_thread(guard.check_url, spec.target)
+    return None
+
+
+def _login(spec: Preview) -> Any:
+    if not spec.storage_state:
+        return None
+    try:
+        state = json.loads(Path(spec.storage_state).read_bytes())
+        return {"cookies": state["cookies"], "origins": state.get("origins", [])}
+    except (OSError, ValueError, LookupError, TypeError):
+        raise BadInput(
+            f"{spec.storage_state} is not a saved login. Make one with: playwright open --save-storage FILE URL"
+        ) from None
+
+
+async def _navigate(tab: Tab, url: str, context: Context) -> None:
+    if url.startswith("file:"):
+        readable = context.caller.readable(context.settings)
+        if context.caller.trusted:
+            readable.append(_path_of(url).parent)
+
+        def check_file(wanted: str) -> None:
+            if urlsplit(wanted).netloc != urlsplit(url).netloc or not guard.is_inside(_path_of(wanted), readable):
+                raise NotAllowed(wanted)
+
+        tab.check_file = check_file
+    try:
+        await tab.page.goto(url, wait_until="commit", timeout=FIRST_BYTE_S * 1000)
+    except Error as error:
+        if "ERR_HTTP_RESPONSE_CODE_FAILURE" in error.message:  # an error status with no body; the status is the news
+            return
+        known = next((text for sign, text in NETWORK_ERRORS.items() if sign in error.message), None)
+        cause = error.message.partition("\n")[0].removeprefix("Page.goto: ")
+        kind = NotAllowed if "ERR_ACCESS_DENIED" in cause else PageError
+        raise kind(known.format(host=urlsplit(url).netloc.rpartition("@")[2] or url, url=url) if known else f"Cannot open the page: {cause}") from None
+
+
+def _path_of(url: str) -> Path:
+    parts = urlsplit(url)
+    return Path(url2pathname((f"//{parts.netloc}" if parts.netloc else "") + parts.path))
+
+
+async def _mount(tab: Tab, demo: CompiledDemo) -> None:
+    if demo.errors:
+        tab.watch.problems.clear()  # only echoes of these
+    for message in demo.errors:
+        tab.watch.note("compile", message)
+    try:
+        await asyncio.wait_for(tab.call("showDemo", demo.module_url, "\n".join(demo.errors)), ANSWER_S)
+    except TimeoutError:
+        raise PageError(f"The demo did not mount in {ANSWER_S} s. Look for a script that never ends.") from None
+    except Error as error:
+        tab.watch.note("exception", error.message.partition("\n")[0])
+
+
+async def _check_addresses(tab: Tab) -> None:
+    """A name can resolve differently for the browser than it did for the check. Then nothing of the page is shown."""
+    for host, response in list(tab.watch.remote.items()):
+        address = await response.server_addr()
+        if address and address["ipAddress"] and guard.is_forbidden_address(address["ipAddress"].strip("[]")):
+            raise guard.refusal(host)

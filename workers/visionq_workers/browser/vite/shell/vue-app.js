@@ -1,0 +1,4 @@
+import { createApp } from "vue";
+import { Outlet, router } from "visionq-stage:vue-outlet";
+
+createApp(Outlet).use(router).mount("#app");

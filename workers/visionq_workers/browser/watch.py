@@ -1,0 +1,114 @@
+"""What a page does while a job has it: its requests, and whatever goes wrong."""
+
+import asyncio
+import re
+import time
+from contextlib import suppress
+from urllib.parse import urlsplit
+
+from playwright.async_api import ConsoleMessage, Dialog, Error, Page, Request, Response
+
+from visionq_core.guard import is_loopback
+from visionq_core.jobs.preview import Problem, ProblemKind
+
+MAX_PROBLEMS = 200
+MAX_MESSAGE = 500
+ENDLESS = ("eventsource", "websocket", "media", "ping")
+"""Kinds of request that need never finish."""
+_ALWAYS_FRESH = re.compile(r"no-cache|no-store|immutable|max-age=0\b")
+
+
+def origin_of(url: str) -> str:
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc}".lower()
+
+
+class Watch:
+    def __init__(self, page: Page) -> None:
+        self._page = page
+        self.problems: dict[Problem, None] = {}
+        self.status: int | None = None
+        self.loading: set[Request] = set()
+        self.events = 0
+        """Grows whenever a request starts or ends."""
+        self.remote: dict[str, Response] = {}
+        """A response from each host that is not this machine."""
+        self.origins: set[str] = set()
+        self.cache_may_be_stale = False
+        self.crashed = False
+        self._changed = asyncio.Event()
+        page.on("request", self._started)
+        page.on("response", self._answered)
+        page.on("requestfinished", self._ended)
+        page.on("requestfailed", self._failed)
+        page.on("console", self._logged)
+        page.on("pageerror", self._threw)
+        page.on("dialog", self._dismiss)
+        page.on("crash", lambda _: setattr(self, "crashed", True))
+
+    def note(self, kind: ProblemKind, message: str) -> None:
+        if len(self.problems) < MAX_PROBLEMS:
+            text = message[:MAX_MESSAGE].encode(errors="replace").decode()
+            self.problems[Problem(kind=kind, message=text)] = None
+
+    async def quiet(self, stall_s: float, until: float) -> bool:
+        """Wait for the requests to end. False if none has moved for `stall_s`, or at `until`."""
+        while self.loading:
+            self._changed.clear()
+            try:
+                await asyncio.wait_for(self._changed.wait(), min(stall_s, until - time.monotonic()))
+            except TimeoutError:
+                return False
+        return True
+
+    def _started(self, request: Request) -> None:
+        if request.is_navigation_request():
+            self.origins.add(origin_of(request.url))
+        if request.resource_type not in ENDLESS:
+            self.loading.add(request)
+            self.events += 1
+
+    def _answered(self, response: Response) -> None:
+        request, url = response.request, response.url
+        if url.startswith("http"):
+            self.cache_may_be_stale |= not _ALWAYS_FRESH.search(response.headers.get("cache-control", ""))
+            if not is_loopback(host := urlsplit(url).hostname or ""):
+                self.remote.setdefault(host, response)
+        if request.is_navigation_request() and request.frame is self._page.main_frame:
+            self.problems.clear()  # they were the last document's
+            self.loading &= {request}
+            self.status = response.status if url.startswith("http") else None
+            if response.status >= 400:
+                self.note("http", f"The page answered HTTP {response.status} {response.status_text}".strip())
+        elif response.status >= 400 and not url.endswith("/favicon.ico"):
+            self.note("request", f"HTTP {response.status} for {url}")
+
+    def _ended(self, request: Request) -> None:
+        if request in self.loading:
+            self.loading.remove(request)
+            self.events += 1
+            self._changed.set()
+
+    def _failed(self, request: Request) -> None:
+        if request.failure == "net::ERR_ACCESS_DENIED":
+            why = "is outside the workspace" if request.url.startswith("file:") else "is a link-local or metadata address"
+            self.note("request", f"Refused: {request.url} {why}")
+        elif request.failure != "net::ERR_ABORTED":
+            self.note("request", f"{request.failure} for {request.url}")
+        self._ended(request)
+
+    def _logged(self, message: ConsoleMessage) -> None:
+        text = message.text
+        if message.type == "warning" and text.startswith("[Vue warn]"):
+            self.note("console", text.partition("\n")[0])
+        elif message.type in ("error", "assert") and not text.startswith("Failed to load resource"):
+            self.note("console", text)
+
+    def _threw(self, error: Error) -> None:
+        place = re.search(r"(\w+://[^\s?)]+?)(?:\?[^\s:]*)?(:\d+):\d+", error.stack or "")
+        self.note("exception", f"{error.name or 'Error'}: {error.message}" + (f" (at {place[1]}{place[2]})" if place else ""))
+
+    async def _dismiss(self, dialog: Dialog) -> None:
+        self.note("dialog", f"Dismissed {dialog.type}: {dialog.message}")
+        with suppress(Error):
+            await (dialog.accept() if dialog.type == "beforeunload" else dialog.dismiss())
