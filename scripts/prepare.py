@@ -112,6 +112,7 @@ def test_tools():
         + [package for name, package in TEST_FONTS.items() if name not in fonts]
     )
     npm_install(ROOT)
+    npm_install(ROOT / "tests" / "browser" / "project")
     for version in DSH_VERSIONS:
         environment, requirement = TOOLS / f"dsh-{version}", f"deepseek-harness-sdk=={version}"
         once(environment / "installed", [requirement], lambda: pip_install(environment, requirement))  # noqa: B023

@@ -19,6 +19,7 @@ settings.load_profile("quick")
 for name in os.environ.keys() - {*environment.SYSTEM, *environment.PYTHON}:
     if not name.startswith(("PYTEST", "HF_", "PIP_", "UV_", "NPM_", "npm_", "NODE_EXTRA", "REQUESTS_CA", "CI")):
         del os.environ[name]
+os.environ["VISIONQ_WARM_UP"] = "false"
 
 
 def pytest_addoption(parser):

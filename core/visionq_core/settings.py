@@ -27,6 +27,7 @@ def secret(description: str) -> Any:
 class Settings(Form):
     redis_url: str = secret("An existing Redis or Valkey server. Empty: run a private one.")
     autostart: bool = Field(True, description="Job commands start this machine's missing workers.")
+    warm_up: bool = Field(True, description="`visionq mcp` starts the workers and a browser before the first call.")
     idle_minutes: float = Field(30, gt=0, description="What started by itself exits after this long without a job.")
     folders: Annotated[list[str], BeforeValidator(_split_paths)] = Field(
         [], description="Folders that tools may read besides the workspace. In a variable, separated like PATH."
@@ -65,7 +66,8 @@ def load_settings(home: Home, environ: Mapping[str, str] = os.environ, **overrid
     names = {name: f"{name} in {home.config_file}" for name in values}
     for name in Settings.model_fields:
         variable = f"VISIONQ_{name.upper()}"
-        if value := environ.get(variable, "").strip():
+        # An empty variable counts as unset, except that an empty URL asks for the private server.
+        if (value := environ.get(variable, "").strip()) or (name == "redis_url" and variable in environ):
             values[name], names[name] = value, variable
     return Settings.parse(values | overrides, names | {name: name for name in overrides}, BadSetting)
 

@@ -65,18 +65,18 @@ class Client:
         staging = self.staging()
         link = self.link(staging.settings)
         spec = spec.stage(staging)
-        order = self._order(spec, staging, link)
-        next_spec = spec.follow_up(staging)
-        follow_up = self._order(next_spec, staging, link, parent=order.id) if next_spec else None
+        orders: list[Order] = []
         try:
-            link.call(lambda: link.ledger.enqueue(order, follow_up, staging.settings))
-        except Exception:
-            for each in filter(None, (order, follow_up)):
-                link.ledger.private_file(each.id).unlink(missing_ok=True)
+            for each in filter(None, (spec, spec.follow_up(staging))):
+                orders.append(self._order(each, staging, link, parent=orders[0].id if orders else None))
+            link.call(lambda: link.ledger.enqueue(orders[0], orders[1] if orders[1:] else None, staging.settings))
+        except BaseException:
+            for order in orders:
+                link.ledger.private_file(order.id).unlink(missing_ok=True)
             raise
-        for each in filter(None, (order, follow_up)):
-            link.check_served(link.ledger.queue_for(each.kind).name)
-        return Job(self, order.id, link)
+        for order in orders:
+            link.check_served(link.ledger.queue_for(order.kind).name)
+        return Job(self, orders[0].id, link)
 
     def _order(self, spec: Spec[Any], staging: Staging, link: "Link", parent: str | None = None) -> Order:
         kind, settings = kind_of(spec), staging.settings

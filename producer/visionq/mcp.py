@@ -1,12 +1,13 @@
 """The tool table as an MCP server on standard input and output."""
 
 import base64
+import threading
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import anyio
 import mcp_types as types
-import structlog
 from anyio import from_thread, to_thread
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
@@ -22,14 +23,13 @@ from visionq_core import __version__
 from visionq_core.errors import BadInput, VisionqError
 from visionq_core.jobs.base import Picture, Result
 from visionq_core.jobs.order import Caller
+from visionq_core.jobs.preview import Preview
 from visionq_core.logs import configure_logging
 
 CALLER_META = "visionq/caller"
 """Where the DSH plugin says who is calling. A model can set arguments, but not this."""
 WAIT_S = 45
 """Hosts commonly give a call 60 s. A job that takes longer answers with its ID."""
-
-log = structlog.get_logger()
 
 
 class Call:
@@ -112,6 +112,15 @@ def _inline(picture: Picture) -> types.ImageContent:
     )
 
 
+def warm_up(client: Client) -> None:
+    """Start the workers and a browser while the model is still reading its prompt."""
+    page = Path(__file__).with_name("warm-up.html")
+    with suppress(VisionqError):  # the first real call reports it
+        if client.settings().autostart and client.settings().warm_up:
+            caller = Caller(workspace=page.parent, read_only=True)
+            reply_to(client.acting_for(caller).submit(Preview(target=page.name)).settle(WAIT_S), caller, "")
+
+
 def serve(client: Client) -> None:
     async def run() -> None:
         server = build_server(client)
@@ -119,4 +128,5 @@ def serve(client: Client) -> None:
             await server.run(reader, writer, server.create_initialization_options())
 
     configure_logging()
+    threading.Thread(target=warm_up, args=(client,), daemon=True).start()
     anyio.run(run)

@@ -52,7 +52,7 @@ def test_a_sweeper_that_dies_half_way_changes_nothing(bench, monkeypatch):
 
     monkeypatch.setattr(Transaction, "retry", die_before_commit)
     with pytest.raises(SystemExit):
-        bench.link.ledger.recover(job.id, owner_of(execution))
+        bench.link.ledger.recover(job.id, owner_of(execution), bench.queue.name)
     assert job.state().status == "running"
     bench.worker()
     assert job.settle().status == "done"
@@ -110,4 +110,4 @@ def test_a_job_that_ends_while_redis_is_away_is_reported_when_it_returns(bench):
     os.kill(keeper, signal.SIGCONT)
     assert job.settle().status == "done"
     assert len(bench.starts()) == 1
-    assert not bench.link.redis.exists(keys.RUNNING)
+    assert not bench.link.redis.exists(keys.running(bench.queue.name))

@@ -3,6 +3,7 @@
 import os
 import pickle
 import signal
+import time
 import zlib
 
 import pytest
@@ -26,7 +27,7 @@ def test_jobs_run_side_by_side_in_one_process_and_report_progress(bench):
     assert seen == sorted(seen)
     assert seen[-1] == 40
     assert bench.queue.finished_job_registry.get_job_ids() != []
-    assert not bench.link.redis.exists(keys.RUNNING, bench.queue.started_job_registry.key)
+    assert not bench.link.redis.exists(keys.running(bench.queue.name), bench.queue.started_job_registry.key)
     until(lambda: not list(bench.link.ledger.private_folder.iterdir()))
 
 
@@ -166,3 +167,21 @@ def test_a_full_queue_refuses_and_keeps_nothing(bench):
     with pytest.raises(errors.QueueFull, match="max_waiting_jobs"):
         client.submit(Trial())
     assert {file.name for file in bench.link.ledger.private_folder.iterdir()} == accepted
+
+
+def test_an_error_that_is_not_valid_text_still_ends_its_job(bench):
+    bench.worker()
+    assert bench.client.submit(Trial(act="garble")).settle().error.message == "half of ?"
+
+
+@pytest.mark.parametrize("fault", [("maxmemory", 1), ("min-replicas-to-write", 1)])
+def test_a_redis_that_takes_no_writes_refuses_new_jobs_and_loses_no_accepted_one(bench, fault):
+    worker = bench.worker()
+    accepted = bench.client.submit(Trial(seconds=1, once=True))
+    until(lambda: accepted.state().progress)
+    bench.link.redis.config_set(*fault)
+    with pytest.raises(errors.StoreFull, match="takes no writes"):
+        bench.client.submit(Trial())
+    time.sleep(2)
+    bench.link.redis.config_set(fault[0], 0)
+    assert accepted.wait().pid == bench.client.submit(Trial()).wait().pid == worker.pid

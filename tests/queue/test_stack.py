@@ -4,7 +4,6 @@ import json
 import os
 import shutil
 import signal
-import socket
 import subprocess
 import sys
 import time
@@ -13,6 +12,7 @@ import psutil
 import pytest
 
 from tests.support.pictures import words
+from tests.support.site import free_port
 from tests.support.stack import COMMAND, EXAMPLE, Stack, is_alive, until
 from visionq import Capture, Describe, Preview, errors
 from visionq_core.home import Home
@@ -126,8 +126,7 @@ def test_deleting_the_home_folder_stops_everything(own_stack, screen):
 
 
 def test_an_existing_server_is_used_and_its_faults_are_named(own_stack, tmp_path):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     url = f"redis://:hunter2@127.0.0.1:{port}"
     error = own_stack.json("preview", EXAMPLE, VISIONQ_REDIS_URL=url)["error"]
     assert (error["code"], str(port) in error["message"], "hunter2" in error["message"]) == ("no_redis", True, False)
@@ -172,10 +171,37 @@ def test_old_jobs_expire_with_the_images_that_only_they_list(
     new = client.submit(Describe(image=shared))
     new.wait()
 
-    expire(client.link(), client.store, client.settings())
+    expire(client.link(), client.store)
     assert [file.read_bytes() for file in client.store.folder.glob("*.png")] == [(tmp_path / "b.png").read_bytes()]
     assert client.job(new.id).wait().text
     with pytest.raises(errors.ExpiredJob):
         client.job(old[0].id).state()
     assert not client.link().redis.keys(f"*{old[0].id}*")
     assert client.link().redis.zcard(keys.submitted(client.home.host)) == 1
+
+
+def test_a_job_keeps_the_time_that_its_caller_asked_for(own_stack, provider, tmp_path, monkeypatch):
+    then = time.time() - 30 * 3600
+    with monkeypatch.context() as patch:
+        patch.setattr(time, "time", lambda: then)
+        job = own_stack.client(keep_hours=168, **provider.settings).submit(Describe(image=words(tmp_path / "a.png")))
+    client = own_stack.client(**provider.settings)
+    client.submit(Describe(image=words(tmp_path / "b.png", "b"))).wait()
+    job.wait()
+    expire(client.link(), client.store)
+    assert client.job(job.id).state().status == "done"
+
+
+def test_a_job_that_nobody_waits_for_gets_its_worker(own_stack, screen):
+    own_stack.run("jobs")
+    job = own_stack.client(autostart=False).submit(Capture())
+    until((own_stack.home / "store" / f"{job.id}.json").exists)
+
+
+@pytest.mark.full
+def test_a_worker_that_hangs_as_a_whole_is_replaced(own_stack, screen):
+    client = own_stack.client()
+    client.submit(Capture()).wait()
+    os.kill(own_stack.workers("capture")[0], signal.SIGSTOP)
+    until(lambda: not own_stack.workers("capture"))
+    assert client.submit(Capture()).settle().status == "done"

@@ -1,8 +1,14 @@
 """A web server on loopback whose pages a test writes."""
 
+import socket
 import threading
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
 
 
 class Request(BaseHTTPRequestHandler):

@@ -7,6 +7,7 @@ import sys
 import time
 from pathlib import Path
 
+from visionq_core.errors import BadInput
 from visionq_core.jobs.base import Result, Spec
 from visionq_core.jobs.kinds import KINDS, Kind
 
@@ -58,6 +59,8 @@ def trial(spec, context):
         context.sleep(0.05)
     if spec.act == "kill":
         os.kill(os.getpid(), signal.SIGKILL)
+    if spec.act == "garble":
+        raise BadInput("half of \ud83d")
     if spec.act == "crash":
         context.log.info("about to crash")
         raise KeyError("oops")

@@ -7,6 +7,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from visionq_core.errors import BadImage, OverLimit
+from visionq_core.imaging import png
 from visionq_core.settings import Settings
 
 FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "AVIF", "BMP", "ICO", "TIFF", "TGA")
@@ -26,5 +27,7 @@ def inspect(data: bytes, settings: Settings, name: str) -> Header:
     return Header(f".{str(image.format).lower()}")
 
 
-def pixels(data: bytes) -> np.ndarray:
+def pixels(data: bytes, top_rows: int | None = None) -> np.ndarray:
+    if (simple := png.decode_simple(data, top_rows)) is not None:
+        return simple
     return np.asarray(ImageOps.exif_transpose(Image.open(io.BytesIO(data), formats=FORMATS)).convert("RGB"))

@@ -1,5 +1,6 @@
 """Connecting to Redis, and riding out its restarts."""
 
+import re
 import time
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -12,11 +13,18 @@ from redis.retry import Retry
 from visionq_core.errors import BadSetting
 
 T = TypeVar("T")
+FOREVER = float("inf")
 
 Connection = Any
 """A `redis.Redis`. Its own annotations give each reply as a union over every protocol and decoding mode."""
 
 OUTAGE = (redis.ConnectionError, redis.TimeoutError)
+_NO_WRITES = re.compile(r"MISCONF|NOREPLICAS|maxmemory|read only replica")
+
+
+def refuses_writes(error: redis.RedisError) -> bool:
+    """Its disk or memory is full, or it has become a replica. That can pass, like an outage."""
+    return isinstance(error, redis.ResponseError) and bool(_NO_WRITES.search(str(error)))
 
 
 def connect(url: str) -> Connection:
@@ -51,7 +59,9 @@ def patiently(operation: Callable[[], T], seconds: float, revive: Callable[[], N
             return operation()
         except redis.AuthenticationError:
             raise
-        except OUTAGE:
+        except redis.RedisError as error:
+            if not (isinstance(error, OUTAGE) or (seconds == FOREVER and refuses_writes(error))):
+                raise
             tries += 1 + min(int((time.monotonic() - started) / pause), 100)
             if tries * pause > seconds:
                 raise

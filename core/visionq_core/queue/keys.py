@@ -1,11 +1,5 @@
 """visionq's own Redis keys. RQ's begin with `rq:`."""
 
-RUNNING = "visionq:running"
-"""Hash: job ID to the owner that is running it."""
-LEASES = "visionq:leases"
-"""Sorted set: worker name by its last heartbeat, on Redis's clock."""
-PULSE = "visionq:pulse"
-"""When any worker last beat."""
 UNSERVED = "visionq:unserved"
 """Hash: queue name to when it was first found without a worker."""
 QUEUES = "visionq:queues"
@@ -49,3 +43,28 @@ def of_job(job_id: str) -> tuple[str, str, str]:
 def expiring(host: str) -> str:
     """Set by the worker whose turn it is to clear out a host's store."""
     return f"visionq:expiring:{host}"
+
+
+def retention(host: str) -> str:
+    """Hash: the storage limits of a host's latest caller."""
+    return f"visionq:retention:{host}"
+
+
+def _among_peers(name: str, queue: str) -> str:
+    """Each host judges its own workers, so that one laptop's sleep is not taken for their death."""
+    return f"visionq:{name}:{queue.partition('.')[2] or 'shared'}"
+
+
+def running(queue: str) -> str:
+    """Hash: job ID to the owner that is running it."""
+    return _among_peers("running", queue)
+
+
+def leases(queue: str) -> str:
+    """Sorted set: worker name by its last heartbeat, on Redis's clock."""
+    return _among_peers("leases", queue)
+
+
+def pulse(queue: str) -> str:
+    """When any worker last beat."""
+    return _among_peers("pulse", queue)

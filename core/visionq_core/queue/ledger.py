@@ -55,6 +55,7 @@ class Ledger:
         with self.redis.pipeline() as pipe:
             pipe.multi()
             queue.enqueue_job(self._create(pipe, order, settings, follow_up.id if follow_up else ""), pipe)
+            pipe.hset(keys.retention(self.home.host), mapping=settings.model_dump(include={"keep_hours", "max_store_gib"}))
             if follow_up:
                 dependent = self._create(pipe, follow_up, settings, "")
                 dependent.register_dependency(pipe)
@@ -161,7 +162,7 @@ class Ledger:
         """Write the outcome, a result's JSON or an error. None if the job has ended or is no longer `owner`'s."""
         return self._change(job_id, owner, lambda move: move.end(outcome, progress))
 
-    def recover(self, job_id: str, owner: str) -> None:
+    def recover(self, job_id: str, owner: str, queue: str) -> None:
         """Take a job from an owner that has stopped beating, and run it again if it may be."""
 
         def change(move: Transaction) -> None:
@@ -176,7 +177,7 @@ class Ledger:
                 move.end(WorkerDied("The job's worker died, and such a job is never run twice. Submit it again."))
 
         if not self._change(job_id, owner, change) and not self.redis.exists(keys.record(job_id)):
-            self.redis.hdel(keys.RUNNING, job_id)
+            self.redis.hdel(keys.running(queue), job_id)
 
     def forget(self, record: Record) -> None:
         """Remove every trace of an ended job."""

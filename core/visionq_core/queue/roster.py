@@ -70,7 +70,7 @@ class Roster:
 
     def beat(self, worker: str, queue: str, taking_jobs: bool) -> list[tuple[str, str]]:
         """Renew a worker's lease. Gives each job whose owner's lease has run out, with that owner."""
-        names = [keys.LEASES, keys.PULSE, keys.RUNNING, keys.serving(queue), keys.UNSERVED]
+        names = [keys.leases(queue), keys.pulse(queue), keys.running(queue), keys.serving(queue), keys.UNSERVED]
         return [(job.decode(), owner.decode()) for job, owner in self._beat(names, [worker, queue, int(taking_jobs)])]
 
     def join(self, worker: str, queue: str) -> None:
@@ -80,7 +80,7 @@ class Roster:
         self.beat(worker, queue, taking_jobs=True)
 
     def leave(self, worker: str, queue: str) -> None:
-        self._redis.pipeline().zrem(keys.LEASES, worker).zrem(keys.serving(queue), worker).execute()
+        self._redis.pipeline().zrem(keys.leases(queue), worker).zrem(keys.serving(queue), worker).execute()
 
     def is_served(self, queue: str) -> bool:
         """Whether a worker takes jobs from `queue`. When none has for a minute, its old jobs are failed."""
@@ -91,7 +91,7 @@ class Roster:
 
     def _fail_overdue(self, name: str) -> None:
         queue = open_queue(name, self._redis)
-        running = [job_id.decode() for job_id in self._redis.hkeys(keys.RUNNING)]
+        running = [job_id.decode() for job_id in self._redis.hkeys(keys.running(name))]
         job_ids = [*queue.get_job_ids(), *queue.intermediate_queue.get_job_ids(), *running]
         error = NoWorker(
             f"No {name.partition('.')[0]} worker ran for a minute. Start one with `visionq up`, "
@@ -99,7 +99,7 @@ class Roster:
         )
         now = self._redis.time()[0]
         for record in self._ledger.read_many(job_ids):
-            last_beat = self._redis.zscore(keys.LEASES, record.owner.partition(":")[0]) if record.owner else None
+            last_beat = self._redis.zscore(keys.leases(name), record.owner.partition(":")[0]) if record.owner else None
             draining = last_beat is not None and now - last_beat < UNSERVED_LIMIT_S
             if record.queue == name and now - record.submitted >= UNSERVED_LIMIT_S and not draining:
                 self._ledger.end(record.id, record.owner, error)

@@ -51,7 +51,7 @@ class Transaction:
     def start(self, job: Job, execution: Execution) -> None:
         # No bell: waking every waiter for this would slow each job down, and they look once a second anyway.
         self.pipe.hset(keys.record(job.id), mapping={"status": "running", "owner": owner_of(execution)})
-        self.pipe.hset(keys.RUNNING, job.id, owner_of(execution))
+        self.pipe.hset(keys.running(self.queue.name), job.id, owner_of(execution))
         self.pipe.lrem(self.queue.intermediate_queue_key, 1, job.id)
         self.pipe.sadd(execution.worker_executions_key, execution.composite_key)
         execution.save(RQ_LEASE_S, self.pipe)
@@ -86,7 +86,7 @@ class Transaction:
         else:
             self.update(status="failed", owner="", error=Failure.of(outcome).model_dump_json())
             status, registry = JobStatus.FAILED, self.queue.failed_job_registry.key
-            RQResult.create_failure(job, record.keep_s, f"{outcome.code}: {outcome}", pipeline=pipe)
+            RQResult.create_failure(job, record.keep_s, f"{outcome.code}: {Failure.of(outcome).message}", pipeline=pipe)
         pipe.hset(job.key, mapping={"status": status, "ended_at": utcformat(now())})
         pipe.zadd(registry, {record.id: now().timestamp() + record.keep_s})
         pipe.delete(job.dependents_key, job.dependencies_key)
@@ -99,7 +99,7 @@ class Transaction:
     def _disown(self) -> None:
         worker, _, execution_id = self.record.owner.partition(":")
         execution = Execution(execution_id, self.record.id, self.redis, worker)
-        self.pipe.hdel(keys.RUNNING, self.record.id)
+        self.pipe.hdel(keys.running(self.queue.name), self.record.id)
         self.pipe.delete(execution.key)
         self.pipe.srem(execution.worker_executions_key, execution.composite_key)
         self.queue.started_job_registry.remove_execution(execution, pipeline=self.pipe)

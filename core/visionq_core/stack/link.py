@@ -10,10 +10,10 @@ import redis
 from filelock import FileLock
 
 from visionq_core import __version__, environment
-from visionq_core.errors import NoRedis
+from visionq_core.errors import NoRedis, StoreFull
 from visionq_core.home import Home
 from visionq_core.queue import keys
-from visionq_core.queue.connection import OUTAGE, connect, patiently, without_secrets
+from visionq_core.queue.connection import OUTAGE, connect, patiently, refuses_writes, without_secrets
 from visionq_core.queue.ledger import Ledger
 from visionq_core.queue.roster import Roster
 from visionq_core.settings import Settings
@@ -64,6 +64,11 @@ class Link:
             return patiently(operation, seconds, self.ensure_keeper if self.is_embedded else lambda: None)
         except redis.AuthenticationError:
             raise NoRedis(f"Redis at {without_secrets(self.url)} refused the password. Check redis_url.") from None
+        except redis.ResponseError as error:
+            cause = str(error).rpartition("caused error: ")[2]
+            if refuses_writes(error):
+                raise StoreFull(f"Redis takes no writes now: {cause} Free its disk or memory. Accepted jobs are kept.") from None
+            raise NoRedis(f"Redis at {without_secrets(self.url)} refused a command: {cause}") from None
         except OUTAGE as error:
             if self.is_embedded:
                 log = embedded.log_file(self.home)
@@ -92,12 +97,14 @@ class Link:
                 return
             if keeper and (process := keeper.process()):
                 process.kill()  # its workers then drain and exit, and the next keeper adopts its Redis
+                processes.wait_for_exit([process], 5)
                 keeper.unregister()
             if self.is_embedded and not embedded.find(self.home):
                 _reap_later(embedded.start(self.home).wait)
             environ = environment.pick(environment.SYSTEM + environment.PYTHON) | {
                 "VISIONQ_HOME": str(self.home.path),
                 "VISIONQ_REDIS_URL": self.settings.redis_url,
+                "VISIONQ_AUTOSTART": str(self.settings.autostart),
                 "VISIONQ_IDLE_MINUTES": str(self.settings.idle_minutes),
             }
             command = processes.python("visionq_workers.supervisor.keeper")

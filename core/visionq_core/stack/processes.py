@@ -29,7 +29,7 @@ class Registered:
     file: Path
     role: str
     pid: int
-    born: float
+    born: int
     version: str
 
     @classmethod
@@ -54,11 +54,11 @@ class Registered:
         self.file.with_suffix(_STOPPING).unlink(missing_ok=True)
 
 
-def find(pid: int, born: float) -> psutil.Process | None:
+def find(pid: int, born: int) -> psutil.Process | None:
     """None once it has exited, even if its pid has been reused."""
     with suppress(psutil.Error):
         process = psutil.Process(pid)
-        if abs(birth(process) - born) < 0.5 and process.status() != psutil.STATUS_ZOMBIE:
+        if birth(process) == born and process.status() != psutil.STATUS_ZOMBIE:
             return process
     return None
 
@@ -89,14 +89,14 @@ def wait_or_kill(processes: Iterable[psutil.Process], seconds: float, spare: psu
     for process in list(family):
         with suppress(psutil.Error):
             family += [child for child in process.children(recursive=True) if child != spare]
-    if not _wait(family, seconds):
+    if not wait_for_exit(family, seconds):
         for process in family:
             with suppress(psutil.Error):
                 process.kill()
-        _wait(family, 5)
+        wait_for_exit(family, 5)
 
 
-def _wait(processes: list[psutil.Process], seconds: float) -> bool:
+def wait_for_exit(processes: list[psutil.Process], seconds: float) -> bool:
     deadline = time.monotonic() + seconds
     while any(map(_is_alive, processes)):
         if time.monotonic() >= deadline:
@@ -112,9 +112,9 @@ def _is_alive(process: psutil.Process) -> bool:
         return False
 
 
-def birth(process: psutil.Process) -> float:
-    # Linux derives the start time from the boot time, which moves whenever the clock is set.
-    return process.create_time() - (psutil.boot_time() if sys.platform == "linux" else 0)
+def birth(process: psutil.Process) -> int:
+    """psutil hashes a process by its pid and a start time that, unlike `create_time`, ignores changes of the clock."""
+    return hash(process)
 
 
 def python(*arguments: str) -> list[str]:

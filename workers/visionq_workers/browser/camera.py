@@ -1,7 +1,7 @@
 """Shooting a page once it has settled."""
 
 import asyncio
-import base64
+import binascii
 import time
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,6 +10,8 @@ from typing import Any
 from playwright.async_api import Error
 
 from visionq_core.errors import BadInput, OverLimit, PageError
+from visionq_core.geometry import Box
+from visionq_core.imaging import decode, png
 from visionq_core.jobs.preview import Preview
 from visionq_core.settings import Settings
 from visionq_workers.browser.tab import Tab
@@ -64,8 +66,6 @@ class Camera:
         """Wait until nothing is loading or due, or until patience runs out. Gives the area to shoot."""
         watch = self._tab.watch
         while True:
-            if not await watch.quiet(0 if self._gave_up else STALL_S, self._loading_until) and not self._gave_up:
-                await self._abandon_requests()
             started = time.monotonic()
             if self._spec.selector and self._framing["rect"] is not None:
                 await self._locate()
@@ -75,6 +75,8 @@ class Camera:
                 return dict(state["area"])
             if not state or state["pending"] != "loading" or time.monotonic() > self._loading_until:
                 self._spend(time.monotonic() - started, state["pending"] if state else "navigation")
+            if not self._gave_up and not await watch.quiet(STALL_S, self._loading_until):
+                await self._abandon_requests()
 
     def _spend(self, seconds: float, on: str | None) -> None:
         self._restless_s -= seconds
@@ -105,15 +107,15 @@ class Camera:
         while True:
             area = await self.settle()
             started, events = time.monotonic(), watch.events
-            png, page = await asyncio.gather(self.grab(area), self._ask("__visionq.confirm", self._patience, self._framing))
-            if png and page:
+            data, page = await asyncio.gather(self.grab(area), self._ask("__visionq.confirm", self._patience, self._framing))
+            if data and page:
                 moved = page["moved"] or page["area"] != area or watch.events != events
                 may_fill = not page["elements"] and page["scripted"] and not watch.problems and not self._spec.is_demo
                 if may_fill and started < blank_until and not self._gave_up:
                     await asyncio.sleep(0.1)
                     continue
                 if self._gave_up or not moved:
-                    return Exposure(png, page | {"area": area})
+                    return Exposure(data, page | {"area": area})
             self._spend(time.monotonic() - started, "its content keeps changing")
 
     async def film(self) -> tuple[list[tuple[bytes, float]], dict[str, Any]]:
@@ -131,8 +133,8 @@ class Camera:
         while len(frames) < self._spec.frames:
             await asyncio.sleep(start + len(frames) * self._spec.interval_ms / 1000 - time.monotonic())
             at_ms = (time.monotonic() - start) * 1000
-            if png := await self.grab(area):
-                frames.append((png, at_ms))
+            if data := await self.grab(area):
+                frames.append((data, at_ms))
         page = await self._ask("__visionq.confirm", self._patience, self._framing)
         if not page:
             raise PageError("The page navigated away as the last frame was taken. Ask for fewer frames.")
@@ -147,11 +149,18 @@ class Camera:
                 "Use a smaller scale or width, or a selector."
             )
         options: dict[str, Any] = {"optimizeForSpeed": True}
-        if self._framing["crop"] != "viewport":
+        if area["beyond"]:
             clip = {name: area[name] for name in ("x", "y", "width", "height")}
-            options |= {"clip": clip | {"scale": 1}, "captureBeyondViewport": area["beyond"]}
+            options |= {"clip": clip | {"scale": 1}, "captureBeyondViewport": True}
         reply = await self._bounded(self._tab.session.send("Page.captureScreenshot", options), ANSWER_S + megapixels / 4)
-        return base64.b64decode(reply["data"]) if reply else None
+        if not reply:
+            return None
+        data = binascii.a2b_base64(reply["data"])
+        if area["beyond"] or self._framing["crop"] == "viewport":
+            return data
+        # Asking Chromium to clip costs it a resize and another frame.
+        box = Box.sized(max(0, area["left"]), max(0, area["top"]), area["width"], area["height"]).scaled(self._spec.scale, self._spec.scale)
+        return png.encode(decode.pixels(data, top_rows=box.y2)[box.slices])
 
     async def _locate(self) -> None:
         assert self._spec.selector

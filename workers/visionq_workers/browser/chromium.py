@@ -17,7 +17,7 @@ from visionq_workers.browser.locate import find_browser
 from visionq_workers.browser.tab import Tab
 from visionq_workers.runtime.context import Context
 
-MAX_WAITING_TABS = 8
+MAX_WAITING_TABS = 10
 WEIGH_EVERY = 20
 """Jobs between looks at the browser's memory."""
 ARGUMENTS = (
@@ -31,6 +31,8 @@ ARGUMENTS = (
 
 Site = tuple[str, str]
 """A workspace and an origin. A tab only ever serves one."""
+UNUSED: Site = ("", "")
+Ready = Callable[[Tab], Awaitable[None]]
 
 
 class Chromium:
@@ -68,10 +70,12 @@ class Chromium:
             raise MissingTool(f"{program} does not start: {error.message[:300]} Name another in the `browser` setting.") from None
         return cls(playwright, browser)
 
-    async def take_tab(self, site: Site, login: Any) -> Tab:
-        while login is None and (waiting := [each for each in self._waiting if each[0] == site]):
+    async def take_tab(self, site: Site, login: Any, ready: Ready) -> Tab:
+        while login is None and (waiting := self._waiting_for(site) or self._waiting_for(UNUSED)):
             entry = next((each for each in reversed(waiting) if each[1].done()), waiting[0])
             self._waiting.remove(entry)
+            if entry[0] == site and len(waiting) == 1 and not entry[1].done():  # jobs come faster than one tab renews
+                self.return_tab(site, None, ready)
             try:
                 tab = await asyncio.shield(entry[1])
             except asyncio.CancelledError:
@@ -82,21 +86,30 @@ class Chromium:
             _in_background(_close(entry[1]))
         return await Tab.open(self.browser, login)
 
-    def return_tab(self, site: Site, tab: Tab, ready: Callable[[Tab], Awaitable[None]]) -> None:
+    def _waiting_for(self, site: Site) -> list[tuple[Site, "asyncio.Task[Tab | None]"]]:
+        return [each for each in self._waiting if each[0] == site]
+
+    def return_tab(self, site: Site, tab: Tab | None, ready: Ready | None) -> None:
+        """Make `tab`, or a new one, ready for the site's next job."""
         self._waiting.append((site, asyncio.create_task(self._renew(tab, site[1], ready))))
         if len(self._waiting) > MAX_WAITING_TABS:
             _in_background(_close(self._waiting.pop(0)[1]))
+        if not self._waiting_for(UNUSED):
+            self.return_tab(UNUSED, None, None)
 
-    async def _renew(self, tab: Tab, origin: str, ready: Callable[[Tab], Awaitable[None]]) -> Tab | None:
-        await asyncio.sleep(0.004)  # the result leaves first
+    async def _renew(self, tab: Tab | None, origin: str, ready: Ready | None) -> Tab | None:
+        await asyncio.sleep(0.02)  # the result gets the processor first
         with suppress(Error, TimeoutError):
             async with asyncio.timeout(10):
-                if not await tab.wipe(origin):
+                if tab and not await tab.wipe(origin):
                     await tab.close()
-                    tab = await Tab.open(self.browser)
-                await ready(tab)
+                    tab = None
+                tab = tab or await Tab.open(self.browser)
+                if ready:
+                    await ready(tab)
                 return tab
-        await tab.close()
+        if tab:
+            await tab.close()
         return None
 
     async def is_bloated(self, limit_mib: float) -> bool:

@@ -5,6 +5,8 @@ import hashlib
 from collections import Counter
 from pathlib import Path
 
+import numpy as np
+
 from visionq_core.files import write_privately
 from visionq_core.imaging import changes, decode
 from visionq_core.jobs.preview import Change, Preview, Shot
@@ -22,22 +24,34 @@ class Last(Model):
     texts: list[str]
 
 
-async def compare_with_last(spec: Preview, shot: Shot, context: Context) -> Change | None:
-    assert shot.image
-    view = f"{context.caller.workspace}{shot.width}{spec.model_dump_json(include=VIEW)}"
-    file = context.store.folder / f"{hashlib.sha256(view.encode()).hexdigest()[:32]}.last"  # expires with its picture
-    now = Last(job=context.job_id, image=shot.image.path, texts=[each.text for each in shot.elements if each.text])
-    try:
-        last = Last.model_validate_json(file.read_bytes())
-        before = b"" if last.image == now.image else last.image.read_bytes()
-    except (FileNotFoundError, ValueError):
-        return None
-    finally:
-        write_privately(file, now.model_dump_json().encode())
-    if not before:
+class History:
+    def __init__(self, spec: Preview, width: int, context: Context) -> None:
+        view = f"{context.caller.workspace}{width}{spec.model_dump_json(include=VIEW)}"
+        # In the store, so that it expires with its picture.
+        self._file = context.store.folder / f"{hashlib.sha256(view.encode()).hexdigest()[:32]}.last"
+        self._job_id = context.job_id
+        self._last = asyncio.get_running_loop().run_in_executor(None, self._load)  # while the page loads
+
+    def _load(self) -> tuple[Last, np.ndarray] | None:
+        try:
+            last = Last.model_validate_json(self._file.read_bytes())
+            return last, decode.pixels(last.image.read_bytes())
+        except (FileNotFoundError, ValueError):
+            return None
+
+    async def add(self, shot: Shot) -> Change | None:
+        assert shot.image
+        before = await self._last
+        now = Last(job=self._job_id, image=shot.image.path, texts=[each.text for each in shot.elements if each.text])
+        write_privately(self._file, now.model_dump_json().encode())
+        return await asyncio.to_thread(_compare, *before, now) if before else None
+
+
+def _compare(last: Last, old: np.ndarray, now: Last) -> Change:
+    if last.image == now.image:
         return Change(since=last.job)
-    old, new = await asyncio.gather(asyncio.to_thread(decode.pixels, before), asyncio.to_thread(decode.pixels, now.image.read_bytes()))
-    difference = await asyncio.to_thread(changes.compare, old, new)
+    new = decode.pixels(now.image.read_bytes())
+    difference = changes.compare(old, new)
     return Change(
         since=last.job,
         share=difference.share,

@@ -1,13 +1,13 @@
 """The preview handler."""
 
 import asyncio
-import struct
+import re
 from typing import Any, get_args
 
 from playwright.async_api import Error
 
 from visionq_core.errors import NotAllowed, PageError
-from visionq_core.imaging import decode, sequence
+from visionq_core.imaging import decode, png, sequence
 from visionq_core.jobs.base import Picture
 from visionq_core.jobs.preview import PageElement, Preview, PreviewResult, Problem, ProblemKind, Shot, remember_elements
 from visionq_core.jobs.sequence import Frame
@@ -15,7 +15,7 @@ from visionq_core.project import Project
 from visionq_workers.browser import steps
 from visionq_workers.browser.camera import Camera
 from visionq_workers.browser.chromium import close_all as close
-from visionq_workers.browser.history import compare_with_last
+from visionq_workers.browser.history import History
 from visionq_workers.browser.tab import Tab
 from visionq_workers.browser.visit import visit
 from visionq_workers.runtime.context import Context
@@ -47,17 +47,18 @@ async def preview(spec: Preview, context: Context) -> PreviewResult:
 
 
 async def _shoot(spec: Preview, width: int, project: Project, context: Context, notes: list[str]) -> tuple[Shot, list[Frame]]:
+    history = History(spec, width, context)
     try:
         async with visit(spec, width, project, context) as tab:
             camera = Camera(tab, spec, context.settings)
             await _act(tab, camera, spec)
             if spec.frames > 1:
                 film, page = await camera.film()
-                frames = [Frame(image=_keep(png, context), at_ms=round(at_ms, 1)) for png, at_ms in film]
+                frames = [Frame(image=png.save(context.store, data), at_ms=round(at_ms, 1)) for data, at_ms in film]
                 image = frames[-1].image
             else:
                 exposure = await camera.shoot()
-                frames, page, image = [], exposure.page, _keep(exposure.png, context)
+                frames, page, image = [], exposure.page, png.save(context.store, exposure.png)
             elements = [PageElement.model_validate(each) for each in page["elements"]]
             await _note_layout(tab, page, image, elements, width)
             shot = Shot(
@@ -76,7 +77,7 @@ async def _shoot(spec: Preview, width: int, project: Project, context: Context, 
     if page["unlisted"]:
         notes.append(f"{page['unlisted']} more elements are not listed. Use a selector to see a part.")
     remember_elements(context.store, image, elements)
-    return shot.model_copy(update={"change": None if frames else await compare_with_last(spec, shot, context)}), frames
+    return shot.model_copy(update={"change": None if frames else await history.add(shot)}), frames
 
 
 async def _act(tab: Tab, camera: Camera, spec: Preview) -> None:
@@ -90,11 +91,6 @@ async def _act(tab: Tab, camera: Camera, spec: Preview) -> None:
         await steps.wait_for(tab.page, spec, tab.watch)
     if spec.wait_ms:
         await asyncio.sleep(spec.wait_ms / 1000)
-
-
-def _keep(png: bytes, context: Context) -> Picture:
-    width, height = struct.unpack(">II", png[16:24])
-    return Picture(path=context.store.put(png, ".png"), width=width, height=height)
 
 
 async def _note_layout(tab: Tab, page: dict[str, Any], image: Picture, elements: list[PageElement], width: int) -> None:
@@ -114,5 +110,7 @@ def _ranked(tab: Tab, spec: Preview) -> list[Problem]:
     problems = list(tab.watch.problems)
     if spec.is_demo:
         origin = f"{next(iter(tab.watch.origins))}/"
-        problems = [each.model_copy(update={"message": each.message.replace(origin, "")}) for each in problems]
+        # A line number would be that of the compiled module.
+        tidied = (re.sub(r"(\(at [^ ]+):\d+\)$", r"\1)", each.message).replace(origin, "") for each in problems)
+        problems = [Problem(kind=each.kind, message=message) for each, message in zip(problems, tidied, strict=True)]
     return [each for kind in get_args(ProblemKind) for each in [each for each in problems if each.kind == kind][:MAX_OF_A_KIND]]

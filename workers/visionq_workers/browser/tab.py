@@ -121,7 +121,7 @@ class Tab:
 
     async def load_stage(self, url: str, version: str) -> None:
         await self.page.goto(url, wait_until="domcontentloaded")
-        await self.call("(() => stageReady.then(() => {}, () => {}))")
+        await self.call("warmUp")
         self.stage = (url, version)
 
     async def close(self) -> None:

@@ -43,13 +43,13 @@ async def visit(spec: Preview, width: int, project: Project, context: Context) -
         async with warm_browser(context) as chromium:
             demo = await compiling
             site = (str(context.caller.workspace), demo.origin if demo else origin_of(spec.target))
-            tab = await chromium.take_tab(site, _login(spec))
 
             async def make_ready(tab: Tab) -> None:
                 await tab.emulate(screen)
                 if demo and tab.stage != (demo.stage_url, demo.stage_version):
                     await tab.load_stage(demo.stage_url, demo.stage_version)
 
+            tab = await chromium.take_tab(site, _login(spec), make_ready)
             try:
                 await make_ready(tab)
                 await (_mount(tab, demo) if demo else _navigate(tab, spec.target, context))

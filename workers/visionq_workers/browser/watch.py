@@ -71,7 +71,7 @@ class Watch:
     def _answered(self, response: Response) -> None:
         request, url = response.request, response.url
         if url.startswith("http"):
-            self.cache_may_be_stale |= not _ALWAYS_FRESH.search(response.headers.get("cache-control", ""))
+            self.cache_may_be_stale |= response.status != 304 and not _ALWAYS_FRESH.search(response.headers.get("cache-control", ""))
             if not is_loopback(host := urlsplit(url).hostname or ""):
                 self.remote.setdefault(host, response)
         if request.is_navigation_request() and request.frame is self._page.main_frame:

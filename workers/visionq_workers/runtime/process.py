@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
@@ -18,13 +19,16 @@ from visionq_workers.runtime.worker import Worker
 
 SUPERVISOR = "VISIONQ_SUPERVISOR"
 """Names the supervisor's process file. A worker drains once its supervisor has gone."""
+DRAINING = b"visionq: draining"
+"""On standard output, asks the supervisor for a replacement now, not once the drain is over."""
 SLOTS = {"browser": 8, "capture": 8, "model": 64}
 """Jobs at once. Pages compete for the processor; provider calls only wait."""
 
 
 def on_stop_signal(stop: Callable[[], object]) -> None:
     for name in ("SIGTERM", "SIGINT", "SIGBREAK", "SIGHUP"):
-        if number := getattr(signal, name, None):
+        number = getattr(signal, name, None)
+        if number and not (name == "SIGHUP" and signal.getsignal(number) == signal.SIG_IGN):  # under nohup
             signal.signal(number, lambda *_: stop())
 
 
@@ -47,8 +51,9 @@ def run_worker(kind: str, slots: int | None = None) -> NoReturn:
     )
     on_stop_signal(worker.draining.set)
     worker.serve()
-    if supervised:  # closing standard output asks for a replacement now, not once the drain is over
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    if supervised:
+        with suppress(OSError):  # the supervisor may be gone
+            os.write(1, DRAINING + b"\n")
     worker.drain()
     try:
         handlers.close()

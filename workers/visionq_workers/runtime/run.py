@@ -17,7 +17,7 @@ from visionq_core.jobs.kinds import KINDS
 from visionq_core.jobs.order import FORMAT, Order, Private
 from visionq_core.jobs.record import Archive
 from visionq_core.jobs.state import Progress
-from visionq_core.queue.connection import patiently
+from visionq_core.queue.connection import FOREVER, patiently
 from visionq_core.queue.engine import Job
 from visionq_core.queue.ledger import RETRIES, Ledger
 from visionq_core.queue.transaction import owner_of
@@ -26,7 +26,6 @@ from visionq_core.store import Store
 from visionq_workers.runtime.context import Context
 from visionq_workers.runtime.handlers import Handlers
 
-FOREVER = float("inf")
 GRACE_S = 3
 """How long an interrupted handler gets to save its work and return."""
 

@@ -42,7 +42,7 @@ class Sweeper:
         if now >= self._expire_at:
             self._expire_at = now + EXPIRE_EVERY_S
             if self._link.redis.set(keys.expiring(self._link.home.host), 1, nx=True, ex=EXPIRE_EVERY_S - 10):
-                expire(self._link, self._store, self._link.settings)
+                expire(self._link, self._store)
 
     @staticmethod
     def put_back(queue: rq.Queue, job_id: str) -> None:
@@ -50,14 +50,18 @@ class Sweeper:
         queue.connection.eval(_PUT_BACK, 2, queue.intermediate_queue_key, queue.key, job_id)
 
 
-def expire(link: Link, store: Store, settings: Settings) -> None:
+def expire(link: Link, store: Store) -> None:
     """Drop the oldest jobs, then the files that only they can have listed."""
     now = time.time()
-    cutoff = min(max(now - settings.keep_hours * 3600, _when_full(store, settings)), now - SAFE_S)
+    limits = link.redis.hgetall(keys.retention(link.home.host))  # a worker's own settings are not its callers'
+    settings = Settings.model_validate({name.decode(): float(value) for name, value in limits.items()})
+    full_at = _when_full(store, settings)
+    cutoff = min(max(now - settings.keep_hours * 3600, full_at), now - SAFE_S)
     index = keys.submitted(link.home.host)
     for raw_id, submitted in link.redis.zrangebyscore(index, "-inf", cutoff, withscores=True):
         record = link.ledger.read(job_id := raw_id.decode())
-        if record and not record.ended:
+        if record and (not record.ended or submitted > max(full_at, now - record.keep_s)):
+            link.roster.is_served(record.queue)  # fails it if it is stranded, so that it cannot hold up the next round
             cutoff = submitted
             break
         Archive(store).drop(job_id)

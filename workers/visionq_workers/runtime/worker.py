@@ -10,6 +10,7 @@ from uuid import uuid4
 
 import rq
 import structlog
+from redis import RedisError
 from rq.command import parse_payload
 from rq.exceptions import DequeueTimeout
 from rq.executions import Execution
@@ -18,13 +19,13 @@ from rq.serializers import JSONSerializer
 from rq.worker_registration import register
 
 from visionq_core.errors import Cancelled, Interrupted, UnreadableJob
-from visionq_core.queue.connection import OUTAGE, patiently
+from visionq_core.queue.connection import FOREVER, OUTAGE, patiently
 from visionq_core.queue.engine import Job, open_queue
 from visionq_core.queue.roster import LEASE_S, worker_name
 from visionq_core.stack.link import Link
 from visionq_core.store import Store
 from visionq_workers.runtime.handlers import Handlers
-from visionq_workers.runtime.run import FOREVER, Run
+from visionq_workers.runtime.run import Run
 from visionq_workers.runtime.sweeper import Sweeper
 
 TICK_S = 0.2
@@ -71,16 +72,16 @@ class Worker(rq.SimpleWorker):
                 self._take(self.queue.lmove(self.connection, self.queue.key, 1)[1].decode())
             except DequeueTimeout:
                 pass
-            except OUTAGE:
+            except RedisError:  # away, or refusing writes
                 time.sleep(0.1)
 
     def drain(self) -> None:
         """Finish the running jobs, then sign off."""
-        with suppress(*OUTAGE):
+        with suppress(RedisError):
             self._beat()
         with self._runs_changed:
             self._runs_changed.wait_for(lambda: not self._runs)
-        with self._beating, suppress(*OUTAGE):
+        with self._beating, suppress(RedisError):
             self._gone = True
             self._link.roster.leave(self.name, self.queue.name)
             self.register_death()
@@ -95,6 +96,8 @@ class Worker(rq.SimpleWorker):
 
     def _take(self, job_id: str) -> None:
         """Until it is claimed, a popped job stays in RQ's intermediate list, where sweepers find it if we die."""
+        if self._dismissed():  # a newer client that has just replaced us may have sent this job
+            self.draining.set()
         ledger = self._link.ledger
         job = Job(job_id, self.connection)
         try:
@@ -169,7 +172,7 @@ class Worker(rq.SimpleWorker):
         while not self._gone:
             try:
                 chore()
-            except OUTAGE:
+            except RedisError:
                 time.sleep(0.1)
                 continue
             except Exception:
@@ -189,7 +192,7 @@ class Worker(rq.SimpleWorker):
                 pipe.execute()
         for job_id, owner in orphans:
             log.warning("recovering a dead worker's job", job=job_id)
-            self._link.ledger.recover(job_id, owner)
+            self._link.ledger.recover(job_id, owner, self.queue.name)
         records = {record.id: record for record in self._link.ledger.read_many([run.job.id for run in runs])}
         for run in runs:
             record = records.get(run.job.id)

@@ -3,22 +3,30 @@
 import os
 import threading
 import time
+from collections import Counter
+from contextlib import suppress
 
 import psutil
+import rq
 import structlog
+from redis import RedisError
+from visionq_core.errors import VisionqError
 from filelock import Timeout
 
 from visionq_core.home import Home
 from visionq_core.jobs.kinds import WORKERS
 from visionq_core.logs import configure_logging
 from visionq_core.queue import keys
-from visionq_core.queue.connection import OUTAGE
 from visionq_core.queue.engine import open_queue, queue_name
 from visionq_core.settings import load_settings
 from visionq_core.stack import embedded, processes
 from visionq_core.stack.link import DRAIN_S, Link, start_lock
 from visionq_workers.runtime.process import on_stop_signal
 from visionq_workers.supervisor.supervisor import Supervisor
+
+CHECK_S = 2
+HUNG_AFTER_CHECKS = 12
+"""A worker that is alive but has not beaten for this long is stuck in a call that holds the interpreter."""
 
 log = structlog.get_logger()
 
@@ -32,18 +40,27 @@ class Keeper:
         self._queues = [open_queue(queue_name(kind, self._home.host), link.redis) for kind in WORKERS]
         self._server = embedded.find(self._home) if link.is_embedded else None
         self._busy_at = time.time()
+        self._check_at = 0.0
+        self._stranded_for: Counter[str] = Counter()
         self.interrupted = threading.Event()
 
     def run(self) -> None:
+        failures = 0
         while not self.interrupted.is_set() and not self._me.asked_to_stop():
             try:
                 if wanted := self._link.redis.blpop([keys.wanted(self._home.host)], 0.5):
                     self._start_missing_workers(first=wanted[1].decode())
                 elif self._is_idle() and self._retire():
                     return
-            except OUTAGE:
-                self._revive_redis()
-                time.sleep(0.1)
+                self._check_queues()
+                failures = 0
+            except (RedisError, OSError, VisionqError):
+                failures += 1
+                if failures > 30 + self._link.settings.idle_minutes * 60:  # nobody has mended it
+                    break
+                with suppress(OSError, VisionqError):
+                    self._revive_redis()
+                time.sleep(min(failures / 10, 1))
         by_down = self._me.asked_to_stop() and self._home.path.exists()
         self._supervisor.stop(DRAIN_S)
         if not by_down:  # `visionq down` stops Redis itself, after the workers that are not ours
@@ -51,8 +68,8 @@ class Keeper:
 
     def _revive_redis(self) -> None:
         if self._link.is_embedded and not self._me.asked_to_stop() and not embedded.find(self._home):
-            log.warning("restarting Redis")
             self._server = psutil.Process(embedded.start(self._home).pid)
+            log.warning("restarted Redis")
             time.sleep(0.2)
 
     def _start_missing_workers(self, first: str) -> None:
@@ -61,6 +78,23 @@ class Keeper:
             kind = queue.partition(".")[0]
             if kind not in self._supervisor.names and not self._link.roster.is_served(queue):
                 self._supervisor.keep_running(kind, processes.python("visionq", "worker", kind))
+
+    def _check_queues(self) -> None:
+        """Find work that has no worker, though no caller is waiting to say so."""
+        if time.monotonic() < self._check_at:
+            return
+        self._check_at = time.monotonic() + CHECK_S
+        for queue in self._queues:
+            stranded = self._has_work(queue) and not self._link.roster.is_served(queue.name)
+            checks = self._stranded_for[queue.name] = self._stranded_for[queue.name] + 1 if stranded else 0
+            if checks == 2 and self._link.settings.autostart:
+                self._start_missing_workers(first=queue.name)
+            elif checks and checks % HUNG_AFTER_CHECKS == 0:
+                self._supervisor.kill(queue.name.partition(".")[0])
+
+    def _has_work(self, queue: rq.Queue) -> bool:
+        pipe = self._link.redis.pipeline().llen(queue.key).llen(queue.intermediate_queue_key)
+        return any(pipe.zcard(queue.started_job_registry.key).execute())
 
     def _is_idle(self) -> bool:
         limit_s = self._link.settings.idle_minutes * 60
@@ -75,11 +109,7 @@ class Keeper:
         ours = {each.pid for each in psutil.Process().children(recursive=True)} | {self._me.pid, os.getpid()}
         if any(each.pid not in ours for each in processes.running(self._home) if each.role in ("worker", "up", "web")):
             return True
-        pipe = self._link.redis.pipeline()
-        for queue in self._queues:
-            if self._supervisor.names:  # with none, nothing would ever empty the queue
-                pipe.llen(queue.key).llen(queue.intermediate_queue_key).zcard(queue.started_job_registry.key)
-        return any(pipe.execute())
+        return any(map(self._has_work, self._queues))
 
     def _retire(self) -> bool:
         """A caller that submits once the workers have left finds no worker, and waits for this lock to start anew."""
@@ -95,7 +125,6 @@ class Keeper:
         except Timeout:
             return False
         self._supervisor = Supervisor(self._me)
-        self._start_missing_workers(first="")
         return False
 
 

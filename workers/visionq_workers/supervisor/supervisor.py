@@ -11,7 +11,7 @@ import psutil
 import structlog
 
 from visionq_core.stack import processes
-from visionq_workers.runtime.process import SUPERVISOR
+from visionq_workers.runtime.process import DRAINING, SUPERVISOR
 
 MAX_PAUSE_S = 4
 """The longest wait before restarting a process that keeps dying."""
@@ -24,22 +24,42 @@ class Supervisor:
         self.names: set[str] = set()
         self._me = me
         self._children: set[subprocess.Popen[bytes]] = set()
+        self._newest: dict[str, subprocess.Popen[bytes]] = {}
         self._starting = threading.Lock()
 
     def keep_running(self, name: str, command: Sequence[str]) -> None:
         self.names.add(name)
         threading.Thread(target=self._restart_for_ever, args=(name, command), daemon=True).start()
 
+    def kill(self, name: str) -> None:
+        """It is then restarted."""
+        if child := self._newest.get(name):
+            child.kill()
+
     def _restart_for_ever(self, name: str, command: Sequence[str]) -> None:
         pause = 0.0
-        while child := self._start(command):
+        while not self._me.asked_to_stop():
             started = time.monotonic()
-            assert child.stdout
-            for line in child.stdout:  # ends when the child dies or begins to drain
-                log.info(line.decode(errors="replace").rstrip(), process=name)
-            threading.Thread(target=self._reap, args=(name, child), daemon=True).start()
+            try:
+                self._run_once(name, command)
+            except OSError as error:
+                with suppress(OSError):  # the log's disk may be what is full
+                    log.error("cannot run", process=name, error=str(error))
             pause = 0 if time.monotonic() - started > 1 + pause else min(2 * pause + 0.25, MAX_PAUSE_S)
             time.sleep(pause)
+
+    def _run_once(self, name: str, command: Sequence[str]) -> None:
+        """Returns when the child dies or begins to drain."""
+        if not (child := self._start(command)):
+            return
+        self._newest[name] = child
+        assert child.stdout
+        for line in child.stdout:
+            if line.strip() == DRAINING:
+                break
+            with suppress(OSError):
+                log.info(line.decode(errors="replace").rstrip(), process=name)
+        threading.Thread(target=self._reap, args=(name, child), daemon=True).start()
 
     def _start(self, command: Sequence[str]) -> subprocess.Popen[bytes] | None:
         with self._starting:
@@ -57,8 +77,8 @@ class Supervisor:
 
     def _reap(self, name: str, child: subprocess.Popen[bytes]) -> None:
         child.communicate()
-        log.info("exited", process=name, pid=child.pid, code=child.returncode)
         self._children.discard(child)
+        log.info("exited", process=name, pid=child.pid, code=child.returncode)
 
     def pids(self) -> set[int]:
         return {child.pid for child in list(self._children)}

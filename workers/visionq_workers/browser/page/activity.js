@@ -87,9 +87,11 @@ const children = () =>
     }
   }).flat();
 
+/** @param {(resolve: (value?: unknown) => void) => void} start In a page that forbids scripts, no callback ever comes. */
+const when = (start) => new Promise((resolve) => (matchMedia("(scripting: none)").matches ? resolve(null) : start(resolve)));
 /** @param {number} ms */
-const sleep = (ms) => new Promise((resolve) => native.setTimeout(resolve, ms));
-const nextFrame = () => new Promise((resolve) => native.requestAnimationFrame(() => native.setTimeout(resolve)));
+const sleep = (ms) => when((resolve) => native.setTimeout(resolve, ms));
+const nextFrame = () => when((resolve) => native.requestAnimationFrame(() => native.setTimeout(resolve)));
 
 /** @type {Activity} */
 export const activity = {
@@ -124,6 +126,7 @@ export const activity = {
     if (document.readyState !== "complete") {
       await Promise.race([new Promise((resolve) => addEventListener("load", resolve)), sleep(patience)]);
     }
+    if (matchMedia("(scripting: none)").matches) return document.readyState === "complete" ? null : "loading";
     for (;;) {
       document.documentElement?.getBoundingClientRect(); // layout is what asks for fonts and starts transitions
       if (skipAnimations && activity.finishAnimations()) await nextFrame();

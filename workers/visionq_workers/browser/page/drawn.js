@@ -26,6 +26,7 @@ export function overlap(a, b) {
 /** @param {Node} node The nodes that are drawn as its children, through open shadow roots and slots. */
 export function drawnChildren(node) {
   const element = /** @type {HTMLSlotElement} */ (node);
+  if (element.localName === "details" && !element.hasAttribute("open")) return element.querySelectorAll(":scope > summary");
   const slotted = element.localName === "slot" ? element.assignedNodes() : [];
   return slotted.length ? slotted : (element.shadowRoot ?? element).childNodes;
 }

@@ -58,7 +58,7 @@ function measureArea({ crop, rect, maxHeight }) {
   const [x, y] = [Math.floor(area.left + 0.01), Math.floor(area.top + 0.01)];
   const [width, fullHeight] = [Math.ceil(area.right - 0.01) - x, Math.ceil(area.bottom - 0.01) - y];
   const beyond = x < Math.floor(scrollX) || y < Math.floor(scrollY) || area.right > viewport.right || area.bottom > viewport.bottom;
-  return { x, y, width: Math.min(width, maxHeight), height: Math.min(fullHeight, maxHeight), fullHeight, beyond };
+  return { x, y, left: x - scrollX, top: y - scrollY, width: Math.min(width, maxHeight), height: Math.min(fullHeight, maxHeight), fullHeight, beyond };
 }
 
 /**

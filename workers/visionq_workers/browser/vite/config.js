@@ -13,6 +13,12 @@ const COMPILERS = /^(vite:vue(-jsx)?$|vite-tsconfig-paths|vite-plugin-svgr|svg-l
 const CONFIG_NAMES = ["js", "mjs", "ts", "mts", "cjs", "cts"].map((extension) => `vite.config.${extension}`);
 const OTHER_CONFIGS = ["package.json", "tsconfig.json", "tsconfig.app.json", "jsconfig.json", ".env", ".env.local", ".env.development", "postcss.config.js", "postcss.config.cjs", "postcss.config.mjs"];
 
+/** Inlined maps make a library several times larger, and too large for the browser's cache. Nothing here reads them. */
+const NO_SOURCE_MAPS = {
+  name: "visionq:no-source-maps",
+  transform: { order: "post", handler: (/** @type {string} */ code) => ({ code, map: { mappings: "" } }) },
+};
+
 /** @param {string} root */
 export const loadVite = (root) => importPackage(root, "vite");
 
@@ -53,7 +59,7 @@ export async function buildConfig(vite, options, sources) {
   const config = [inherited, { ...preview.config, plugins: [] }, ours].reduce((a, b) => vite.mergeConfig(a, b), defaults);
   return {
     ...config,
-    plugins: [sources.plugin(), stagePlugin(options), ...plugins],
+    plugins: [sources.plugin(), stagePlugin(options), ...plugins, NO_SOURCE_MAPS],
     optimizeDeps: { ...config.optimizeDeps, entries: [], holdUntilCrawlEnd: false },
     // No watcher: its events come too late for a shot taken straight after an edit. `Sources` looks instead.
     server: { middlewareMode: true, watch: null, hmr: false, ws: false, cors: false, preTransformRequests: false, forwardConsole: false, fs: { allow: [...options.readable, folder] } },

@@ -131,8 +131,12 @@ export class Demos {
     const text = stripVTControlCharacters(String(first.message ?? first.text ?? error));
     const place = first.loc ?? error.loc ?? first.location ?? {};
     const file = String(place.file ?? error.id ?? join(this.#options.root, url)).split("?")[0];
-    const line = place.line ?? place.start?.line ?? text.match(/:(\d+):\d+/)?.[1];
-    const message = text.split("\n").find((each) => /\w/.test(each) && !/^Transform failed/.test(each));
+    let line = place.line ?? place.start?.line ?? text.match(/:(\d+):\d+/)?.[1];
+    // Within a Vue file, these count from the start of their block, and Vue's plugin is one line out for styles.
+    if (error.plugin === "vite:vue" && error.name === "CssSyntaxError") line -= 1;
+    else if (text.startsWith("[vue/compiler-sfc]")) line = text.match(/^(\d+) *\|.*\n +\| +\^/m)?.[1] ?? line;
+    const sentence = error.reason ?? text.split("\n").find((each) => /\w/.test(each) && !/^Transform failed/.test(each));
+    const message = sentence?.replace(/ \(\d+:\d+\)$/, "");
     return `${relative(this.#options.root, file).replaceAll("\\", "/")}${line ? `:${line}` : ""}: ${message?.trim()}`;
   }
 }
