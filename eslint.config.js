@@ -5,9 +5,10 @@ import globals from "globals";
 const PAGE_SCRIPTS = ["workers/visionq_workers/**/*.js"];
 
 export default defineConfig([
-  globalIgnores([".*/", "dist/", "**/scaffold/"]),
+  globalIgnores([".*/", "dist/", "**/scaffold/", "**/node_modules/"]),
   js.configs.recommended,
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
   { files: ["**/*.js"], ignores: PAGE_SCRIPTS, languageOptions: { globals: globals.nodeBuiltin } },
+  { files: ["workers/visionq_workers/browser/vite/*.js"], languageOptions: { globals: globals.nodeBuiltin } },
   { files: PAGE_SCRIPTS, languageOptions: { globals: globals.browser } },
 ]);

@@ -61,14 +61,24 @@ def peer(session):
     async def shoot(target, full_page=False):
         async with one_tab:
             await session.call_tool("browser_navigate", {"url": target})
-            return images(await session.call_tool("browser_take_screenshot", {"type": "png", "scale": "css", "fullPage": full_page}))
+            return images(
+                await session.call_tool(
+                    "browser_take_screenshot", {"type": "png", "scale": "css", "fullPage": full_page}
+                )
+            )
 
     return shoot
 
 
 def new_browser(folder):
     async def shoot(target, full_page=False):
-        flags = ["--headless", "--no-sandbox", "--disable-background-networking", "--disable-component-update", *ARGUMENTS]
+        flags = [
+            "--headless",
+            "--no-sandbox",
+            "--disable-background-networking",
+            "--disable-component-update",
+            *ARGUMENTS,
+        ]
         options = ["--window-size=1000,800", "--virtual-time-budget=3000", f"--screenshot={folder}/shot.png"]
         subprocess.run([BROWSER, *flags, *options, f"--user-data-dir={folder}/profile", target], capture_output=True)
         return [(folder / "shot.png").read_bytes()]
@@ -111,7 +121,10 @@ def editing(file, target):
 def serving(site, html):
     def prepare():
         number, colour = fresh_colour()
-        return site.add(f"/{number % 8}", f"{html}<div style='position: absolute; top: 0; left: 0; padding: 20px; background: rgb{colour}'></div>"), colour
+        return site.add(
+            f"/{number % 8}",
+            f"{html}<div style='position: absolute; top: 0; left: 0; padding: 20px; background: rgb{colour}'></div>",
+        ), colour
 
     return prepare
 
@@ -127,23 +140,76 @@ async def compare(stack, site):
     write(theirs / "main.js", PEER_MAIN)
     write(theirs / "vite.config.js", "import vue from '@vitejs/plugin-vue'; export default { plugins: [vue()] }")
     port = free_port()
-    edit_ours, edit_theirs = editing(project / ".preview/src/demos/a.vue", "demos/a"), editing(theirs / "Demo.vue", f"http://127.0.0.1:{port}/")
+    edit_ours, edit_theirs = (
+        editing(project / ".preview/src/demos/a.vue", "demos/a"),
+        editing(theirs / "Demo.vue", f"http://127.0.0.1:{port}/"),
+    )
     edit_theirs()
-    vite = subprocess.Popen(["node", PACKAGES / "vite/bin/vite.js", "--port", str(port), "--strictPort", "--host", "127.0.0.1"], cwd=theirs, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL)
-    command = ["node", str(PACKAGES / "@playwright/mcp/cli.js"), "--headless", "--isolated", "--no-sandbox", "--executable-path", BROWSER, "--viewport-size", "1000x800"]
-    start_ours = functools.partial(visionq_mcp, stack, project, VISIONQ_LIB_NAME="element-plus", VISIONQ_BROWSER=BROWSER)
+    vite = subprocess.Popen(
+        ["node", PACKAGES / "vite/bin/vite.js", "--port", str(port), "--strictPort", "--host", "127.0.0.1"],
+        cwd=theirs,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+    )
+    command = [
+        "node",
+        str(PACKAGES / "@playwright/mcp/cli.js"),
+        "--headless",
+        "--isolated",
+        "--no-sandbox",
+        "--executable-path",
+        BROWSER,
+        "--viewport-size",
+        "1000x800",
+    ]
+    start_ours = functools.partial(
+        visionq_mcp, stack, project, VISIONQ_LIB_NAME="element-plus", VISIONQ_BROWSER=BROWSER
+    )
     static = serving(site, EXAMPLE.read_text(encoding="utf-8"))
-    crowded = serving(site, "<table>" + "".join(f"<tr><td>{n}<td><a href=#>Item</a><td><button>Edit</button>" for n in range(834)) + "</table>")
-    long = serving(site, "<body style='margin: 0'>" + "".join(f"<p style='height: 100px; margin: 0'>{n}: {'Some words. ' * 30}" for n in range(200)))
+    crowded = serving(
+        site,
+        "<table>"
+        + "".join(f"<tr><td>{n}<td><a href=#>Item</a><td><button>Edit</button>" for n in range(834))
+        + "</table>",
+    )
+    long = serving(
+        site,
+        "<body style='margin: 0'>"
+        + "".join(f"<p style='height: 100px; margin: 0'>{n}: {'Some words. ' * 30}" for n in range(200)),
+    )
     try:
         await asyncio.sleep(3)
         assert vite.poll() is None, "the peer's dev server did not start"
-        rows = [row("Cold: from launch to the first picture", await from_launch(start_ours(), ours, static, stack), await from_launch(connected(command, os.environ, theirs), peer, static, stack))]
+        rows = [
+            row(
+                "Cold: from launch to the first picture",
+                await from_launch(start_ours(), ours, static, stack),
+                await from_launch(connected(command, os.environ, theirs), peer, static, stack),
+            )
+        ]
         async with start_ours() as a, connected(command, os.environ, theirs) as b:
             us, them, cold = ours(a), peer(b), new_browser(theirs)
-            rows.append(row("First picture, 3 s after connecting", *[await measure(each, static, 1, 0, think_s=3) for each in (us, them)]))
-            rows.append(row("Edit to picture", await measure(us, edit_ours, 30), await measure(them, edit_theirs, 30), await measure(cold, edit_theirs, 5)))
-            rows.append(row("The same with no pause", await measure(us, edit_ours, 30, think_s=0), await measure(them, edit_theirs, 30, think_s=0)))
+            rows.append(
+                row(
+                    "First picture, 3 s after connecting",
+                    *[await measure(each, static, 1, 0, think_s=3) for each in (us, them)],
+                )
+            )
+            rows.append(
+                row(
+                    "Edit to picture",
+                    await measure(us, edit_ours, 30),
+                    await measure(them, edit_theirs, 30),
+                    await measure(cold, edit_theirs, 5),
+                )
+            )
+            rows.append(
+                row(
+                    "The same with no pause",
+                    await measure(us, edit_ours, 30, think_s=0),
+                    await measure(them, edit_theirs, 30, think_s=0),
+                )
+            )
             for name, prepare, runs, options in (
                 ("Static URL", static, 30, {}),
                 ("5,000 elements", crowded, 10, {}),
@@ -158,14 +224,25 @@ async def compare(stack, site):
 
 def memory(stack, site):
     client = stack.client(make_project(stack.home.parent / "memory"), lib_name="element-plus", browser=BROWSER)
-    edit, static = editing(client.caller.workspace / ".preview/src/demos/a.vue", "demos/a"), serving(site, EXAMPLE.read_text(encoding="utf-8"))
+    edit, static = (
+        editing(client.caller.workspace / ".preview/src/demos/a.vue", "demos/a"),
+        serving(site, EXAMPLE.read_text(encoding="utf-8")),
+    )
     samples = []
     for number in range(1000):
         client.submit(Preview(target=(edit if number % 2 else static)()[0])).wait()
         if number % 20 == 0:
             worker = psutil.Process(until(lambda: stack.workers("browser"))[0])
             samples.append(sum(pss(each) for each in (worker, *worker.children(recursive=True))) / 2**20)
-    table(["Previews", "1-200", "201-400", "401-600", "601-800", "801-1,000"], [["Mean memory of worker, browser and Vite, MiB", *(statistics.mean(samples[n : n + 10]) for n in range(0, 50, 10))]])
+    table(
+        ["Previews", "1-200", "201-400", "401-600", "601-800", "801-1,000"],
+        [
+            [
+                "Mean memory of worker, browser and Vite, MiB",
+                *(statistics.mean(samples[n : n + 10]) for n in range(0, 50, 10)),
+            ]
+        ],
+    )
 
 
 def pss(process):

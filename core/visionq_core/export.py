@@ -19,7 +19,9 @@ def check_own(path: Path, receipts: Path) -> None:
         with suppress(OSError):
             if _digest(path.read_bytes()) in (receipts / _digest(bytes(path))).read_text():
                 return
-        raise NotAllowed(f"{path} was written or edited by someone else, so it is kept. Edit it directly, or use another name.")
+        raise NotAllowed(
+            f"{path} was written or edited by someone else, so it is kept. Edit it directly, or use another name."
+        )
 
 
 def write_own(path: Path, data: bytes, receipts: Path) -> None:

@@ -27,7 +27,9 @@ class Project:
         folder = (caller.workspace / Path(settings.preview_dir).expanduser()).resolve()
         if folder.name != ".preview" and (folder / "package.json").exists():  # the project was named, as in meow-vision
             return cls(folder, folder / ".preview")
-        return cls(next((each for each in folder.parents if (each / "package.json").exists()), caller.workspace), folder)
+        return cls(
+            next((each for each in folder.parents if (each / "package.json").exists()), caller.workspace), folder
+        )
 
     @property
     def demos(self) -> Path:
@@ -40,14 +42,19 @@ class Project:
             raise BadInput(f"{target} could be {' or '.join(path.name for path in found)}. Add the extension.")
         if not found:
             others = ", ".join(sorted(path.stem for path in self.demos.glob("*") if path.suffix in DEMO_SUFFIXES)[:20])
-            raise BadInput(f"There is no demo {candidates[0]}. Write it, or pass its code as source." + (f" There are: {others}." if others else ""))
+            raise BadInput(
+                f"There is no demo {candidates[0]}. Write it, or pass its code as source."
+                + (f" There are: {others}." if others else "")
+            )
         return found[0]
 
     def write_demo(self, target: str, source: str) -> Path:
         candidates = self._candidates(target)
         if len(candidates) > 1:
             is_vue = re.search(r"^\s*<(template|script)\b", source, re.MULTILINE)
-            candidates = candidates[:1] if is_vue else [path for path in candidates[1:] if path.exists()] or candidates[2:]
+            candidates = (
+                candidates[:1] if is_vue else [path for path in candidates[1:] if path.exists()] or candidates[2:]
+            )
         self._write(candidates[0], source.encode())
         return candidates[0]
 
@@ -55,7 +62,11 @@ class Project:
         name = target.removeprefix("demos/")
         if not re.fullmatch(r"\w[\w .()+-]*(/\w[\w .()+-]*)*", name):
             raise BadInput(f"{target!r} is not a demo's name. Use letters, digits and dashes, as in demos/save-button.")
-        return [self.demos / name] if name.endswith(DEMO_SUFFIXES) else [self.demos / (name + each) for each in DEMO_SUFFIXES]
+        return (
+            [self.demos / name]
+            if name.endswith(DEMO_SUFFIXES)
+            else [self.demos / (name + each) for each in DEMO_SUFFIXES]
+        )
 
     def scaffold(self, name: str, template: Path) -> None:
         if not (self.folder / name).exists():

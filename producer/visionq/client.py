@@ -67,8 +67,9 @@ class Client:
         spec = spec.stage(staging)
         orders: list[Order] = []
         try:
-            for each in filter(None, (spec, spec.follow_up(staging))):
-                orders.append(self._order(each, staging, link, parent=orders[0].id if orders else None))
+            orders.append(self._order(spec, staging, link))
+            if follow_up := spec.follow_up(staging):
+                orders.append(self._order(follow_up, staging, link, parent=orders[0].id))
             link.call(lambda: link.ledger.enqueue(orders[0], orders[1] if orders[1:] else None, staging.settings))
         except BaseException:
             for order in orders:

@@ -34,7 +34,12 @@ def fit(reply: Reply, caller: Caller, store: Store) -> Reply:
 
 def _fits(picture: Picture, caller: Caller) -> bool:
     small = max(picture.width, picture.height) <= caller.max_image_side and picture.width * picture.height <= MAX_PIXELS
-    return small and not _is_long(picture) and picture.path.suffix in NATIVE and picture.path.stat().st_size <= caller.max_image_bytes
+    return (
+        small
+        and not _is_long(picture)
+        and picture.path.suffix in NATIVE
+        and picture.path.stat().st_size <= caller.max_image_bytes
+    )
 
 
 def _is_long(picture: Picture) -> bool:
@@ -65,6 +70,12 @@ def _refit(picture: Picture, caller: Caller, store: Store, most: int) -> tuple[l
                 Image.fromarray(tile).save(buffer := io.BytesIO(), "JPEG", quality=quality)
                 data, suffix = buffer.getvalue(), ".jpeg"
         parts.append(Picture(path=store.put(data, suffix), width=tile.shape[1], height=tile.shape[0]))
-    tiled = f"The {width}x{height} picture is attached as {len(parts)} tiles, top to bottom, each {step} px of it." if count > 1 else None
-    shrunk = f"Attached at {scale:.3g} of its size: multiply what you measure by {1 / scale:.3g}." if scale < 1 else None
+    tiled = (
+        f"The {width}x{height} picture is attached as {len(parts)} tiles, top to bottom, each {step} px of it."
+        if count > 1
+        else None
+    )
+    shrunk = (
+        f"Attached at {scale:.3g} of its size: multiply what you measure by {1 / scale:.3g}." if scale < 1 else None
+    )
     return parts, lines(tiled, shrunk)

@@ -104,7 +104,10 @@ def test_200_edits_with_no_pause_are_never_stale(demo, project):
 def test_one_demos_styles_timers_and_storage_never_reach_another(demo):
     demo("""<script setup>localStorage.a = 1; setInterval(() => document.body.append('tick'), 2000); window.left = 1</script>
     <template><p>one</p></template><style>p { color: red }</style>""")
-    result = demo("<script setup>const n = [localStorage.length, window.left]</script><template><p>{{ `${n}` }}</p></template>", "b")
+    result = demo(
+        "<script setup>const n = [localStorage.length, window.left]</script><template><p>{{ `${n}` }}</p></template>",
+        "b",
+    )
     assert (texts(result), result.elements[0].style["color"]) == (["0,"], "#000000")
 
 
@@ -202,5 +205,7 @@ def test_one_server_serves_all_workers_and_never_outlives_them(own_stack, projec
 
 
 def test_an_idle_server_stops(own_stack, project):
-    own_stack.client(project, unload_minutes=0.04).submit(Preview(target="demos/a", source="<template>a</template>")).wait()
+    own_stack.client(project, unload_minutes=0.04).submit(
+        Preview(target="demos/a", source="<template>a</template>")
+    ).wait()
     until(lambda: not servers(own_stack))

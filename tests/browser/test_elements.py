@@ -65,7 +65,9 @@ def test_hidden_things_are_left_out_and_nothing_is_listed_twice(shoot):
 
 def test_a_selector_crops_to_its_element_and_gives_its_style(shoot):
     style = "width: 120px; height: 40px; padding: 4px 8px; margin: 900px 3px; font: 700 15px/20px serif"
-    result = shoot(f"<p>Other</p><button style='{style}; color: #102030; background: #ff000080'>Go</button>", selector="button")
+    result = shoot(
+        f"<p>Other</p><button style='{style}; color: #102030; background: #ff000080'>Go</button>", selector="button"
+    )
     assert (result.image.width, result.image.height, texts(result)) == (120, 40, ["Go"])
     assert result.elements[0].style.items() >= {
         ("size", "120x40"),

@@ -56,7 +56,9 @@ def test_a_local_page_pulls_in_nothing_from_outside_the_workspace(client, tmp_pa
     words(workspace / "inside.png")
     model = client.acting_for(Caller(workspace=workspace, trusted=False))
     result = model.submit(Preview(target="page.html")).wait()
-    refused = sorted(each.message.split()[1].rpartition("/")[2] for each in result.problems if "Refused" in each.message)
+    refused = sorted(
+        each.message.split()[1].rpartition("/")[2] for each in result.problems if "Refused" in each.message
+    )
     assert refused == ["link.png", "secret.html"]
     assert not (pixels(result.image) == (255, 0, 0)).all(axis=2).any()
     assert result.elements[-1].box.width == 480
@@ -70,7 +72,9 @@ def test_read_only_mode_writes_nothing_and_starts_no_dev_server(client, site, tm
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize("target", ["javascript:alert(1)", "chrome://settings", "ftp://localhost/a", "data:text/html,a"])
+@pytest.mark.parametrize(
+    "target", ["javascript:alert(1)", "chrome://settings", "ftp://localhost/a", "data:text/html,a"]
+)
 def test_only_http_and_files_are_opened(client, target):
     with pytest.raises(errors.NotAllowed):
         client.submit(Preview(target=target))
@@ -79,7 +83,10 @@ def test_only_http_and_files_are_opened(client, target):
 PATTERNS = [pattern.replace("[", "[[]") for pattern in firewall.patterns()]
 
 
-@given(st.sampled_from(["", "l", "localhost", "127.0.0.1", "127.0.0.", "localhost:80@"]), st.from_regex(r"[a-z0-9.-]{1,9}", fullmatch=True))
+@given(
+    st.sampled_from(["", "l", "localhost", "127.0.0.1", "127.0.0.", "localhost:80@"]),
+    st.from_regex(r"[a-z0-9.-]{1,9}", fullmatch=True),
+)
 def test_every_address_but_plain_loopback_is_checked(start, rest):
     def is_checked(url):
         return any(fnmatch.fnmatchcase(url, pattern) for pattern in PATTERNS)
@@ -120,7 +127,9 @@ def browsers(stack):
 
 def test_a_killed_bloated_or_idle_browser_is_replaced(own_stack, site, tmp_path):
     def preview(**settings):
-        assert texts(own_stack.client(tmp_path, **settings).submit(Preview(target=site.add("/", "<p>Hi"))).wait()) == ["Hi"]
+        assert texts(own_stack.client(tmp_path, **settings).submit(Preview(target=site.add("/", "<p>Hi"))).wait()) == [
+            "Hi"
+        ]
 
     preview()
     killed = browsers(own_stack)[0]

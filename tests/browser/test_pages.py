@@ -117,7 +117,9 @@ def test_a_long_page_is_whole_on_disk_and_tiled_for_a_model(client, site):
 
 
 def test_a_page_past_the_height_limit_is_cut_and_said_so(shoot):
-    result = shoot("<body style='margin: 0'><p style='height: 32700px; margin: 0'><p style='height: 9000px'>Low", full_page=True)
+    result = shoot(
+        "<body style='margin: 0'><p style='height: 32700px; margin: 0'><p style='height: 9000px'>Low", full_page=True
+    )
     assert result.image.height == 32768
     assert "cut at 32768" in result.notes[0]
     assert pixels(result.image)[result.elements[0].box.slices].min() == 0

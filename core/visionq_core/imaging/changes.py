@@ -41,7 +41,7 @@ def regions(mask: np.ndarray, gap: int = GAP, most: int = MAX_REGIONS) -> list[B
         gap *= 2
 
 
-def runs(flags: np.ndarray, gap: int) -> list[tuple[int, int]]:
+def runs(flags: np.ndarray | np.bool, gap: int) -> list[tuple[int, int]]:
     """The start and end of each stretch of set flags, bridging holes shorter than `gap`."""
     where = np.flatnonzero(flags)
     if not where.size:

@@ -25,7 +25,9 @@ def encode(rgb: np.ndarray) -> bytes:
     rows = np.zeros((height, 1 + width * 3), np.uint8)
     rows[:, 1:] = rgb.reshape(height, -1)
     header = struct.pack(">II", width, height) + _RGB8
-    return SIGNATURE + _chunk(b"IHDR", header) + _chunk(b"IDAT", isal_zlib.compress(rows.data, 1)) + _chunk(b"IEND", b"")
+    return (
+        SIGNATURE + _chunk(b"IHDR", header) + _chunk(b"IDAT", isal_zlib.compress(rows.data, 1)) + _chunk(b"IEND", b"")
+    )
 
 
 def size(data: bytes) -> tuple[int, int]:
@@ -61,7 +63,7 @@ def decode_simple(data: bytes, top_rows: int | None = None) -> np.ndarray | None
             flat[filled : filled + len(piece)] = np.frombuffer(piece, np.uint8)
             filled, pending = filled + len(piece), inflater.unconsumed_tail
         inflater.decompress(b"" if top_rows else pending, 1)  # reaches the checksum
-    except isal_zlib.error:
+    except isal_zlib.error:  # type: ignore[misc]
         return None
     if filled != flat.size or (rows[:, 0] & ~np.uint8(_FILTER_UP)).any():
         return None

@@ -42,14 +42,20 @@ def _follow(frames: list[Frame], regions: list[list[Box]], near: int = NEAR) -> 
     for index, boxes in enumerate(regions):
         if not boxes:
             continue
-        active = [each for each in active if index - each.frames[-1] <= 1 or frames[index].at_ms - frames[each.frames[-1]].at_ms <= PAUSE_MS]
+        active = [
+            each
+            for each in active
+            if index - each.frames[-1] <= 1 or frames[index].at_ms - frames[each.frames[-1]].at_ms <= PAUSE_MS
+        ]
         reach = [(each, each.latest.grown(near)) for each in active]
         for box in boxes:
             # The very same box again is a caret or a lamp, however long ago. It keeps to a track of its own,
             # so that it neither hides nor is joined to what happens beside it.
             track = by_box.get(box)
             if not (track and track.steady):
-                joinable = (each for each, area in reach if area.overlap(box) and not (each.steady and len(each.frames) > 1))
+                joinable = (
+                    each for each, area in reach if area.overlap(box) and not (each.steady and len(each.frames) > 1)
+                )
                 track = next((each for each in joinable if not each.steady or _alike(each.box, box)), None)
             if track is None:
                 by_box[box] = _Track(box, box, [index])
@@ -101,7 +107,12 @@ def key_frames(count: int, found: list[Movement], most: int) -> list[int]:
         count,
         *(each.end_frame for each in by_size if each.kind in ("change", "motion")),
         *(each.frame for each in by_size if each.kind == "blink"),
-        *(round(each.frame + (each.end_frame - each.frame) * part) for part in (0.5, 0.25, 0.75) for each in by_size if each.kind == "motion"),
+        *(
+            round(each.frame + (each.end_frame - each.frame) * part)
+            for part in (0.5, 0.25, 0.75)
+            for each in by_size
+            if each.kind == "motion"
+        ),
     ]
     first_few = list(dict.fromkeys(wanted))[:most]
     return sorted(first_few if count in first_few else [*first_few[:-1], count])

@@ -24,11 +24,23 @@ if TYPE_CHECKING:
     from visionq_core.jobs.staging import Staging
 
 ProblemKind = Literal[
-    "http", "compile", "exception", "blank", "missing", "console", "request", "dialog", "unsettled", "overflow", "clipped"
+    "http",
+    "compile",
+    "exception",
+    "blank",
+    "missing",
+    "console",
+    "request",
+    "dialog",
+    "unsettled",
+    "overflow",
+    "clipped",
 ]
 """In the order that they are listed."""
 
-_HOST = re.compile(r"(localhost|[\w.-]+\.localhost|\d+(\.\d+){3}|\[[0-9a-f:]+\]|[\w.-]{2,}(?=:\d))(:\d+)?([/?#]|$)", re.IGNORECASE)
+_HOST = re.compile(
+    r"(localhost|[\w.-]+\.localhost|\d+(\.\d+){3}|\[[0-9a-f:]+\]|[\w.-]{2,}(?=:\d))(:\d+)?([/?#]|$)", re.IGNORECASE
+)
 
 
 class PageElement(Model):
@@ -121,7 +133,11 @@ class Step(Form):
 
 
 def _flatten(value: Any) -> Any:
-    return [each for part in value for each in split_list(str(part))] if isinstance(value, list | tuple) else split_list(value)
+    return (
+        [each for part in value for each in split_list(str(part))]
+        if isinstance(value, list | tuple)
+        else split_list(value)
+    )
 
 
 class Preview(Spec[PreviewResult]):
@@ -132,7 +148,9 @@ class Preview(Spec[PreviewResult]):
     source: str | None = Field(None, description="Vue SFC or React code to save as the demo first.")
     width: int = Field(1000, ge=1)
     height: int = Field(800, ge=1)
-    widths: Annotated[list[Annotated[int, Field(ge=1)]], BeforeValidator(_flatten)] = Field([], max_length=8, description="A shot at each.")
+    widths: Annotated[list[Annotated[int, Field(ge=1)]], BeforeValidator(_flatten)] = Field(
+        [], max_length=8, description="A shot at each."
+    )
     scale: float = Field(1, ge=0.25, le=4)
     selector: str | None = Field(None, description="Crop to this CSS selector, and give styles.")
     full_page: bool = False
@@ -162,12 +180,16 @@ class Preview(Spec[PreviewResult]):
         if max(self.width, self.height, *self.widths) > settings.max_viewport_px:
             raise OverLimit(f"A viewport side may be at most {settings.max_viewport_px} px (setting max_viewport_px).")
         if max(self.widths or [self.width]) * self.height * self.scale**2 > settings.max_image_megapixels * 1e6:
-            raise OverLimit(f"At this scale the viewport is over {settings.max_image_megapixels:g} megapixels (setting max_image_megapixels).")
+            raise OverLimit(
+                f"The shot would be over {settings.max_image_megapixels:g} megapixels. Use a smaller scale."
+            )
         changes: dict[str, Any] = {"source": None}
         if self.storage_state:
             changes["storage_state"] = str(_existing(self.storage_state, staging))
         target = unwrap(self.target)
-        if demo := re.fullmatch(r"(?:\.?/)?(?:\.preview/src/)?(demos/(?!.*\.html?([?#].*)?$).+)", target.replace("\\", "/")):
+        if demo := re.fullmatch(
+            r"(?:\.?/)?(?:\.preview/src/)?(demos/(?!.*\.html?([?#].*)?$).+)", target.replace("\\", "/")
+        ):
             changes["target"] = self._stage_demo(demo[1], Project.of(caller, settings), caller.read_only)
         elif self.source is not None:
             raise BadInput("source is a demo's code, so target must be demos/NAME.")
@@ -177,7 +199,9 @@ class Preview(Spec[PreviewResult]):
 
     def _stage_demo(self, target: str, project: Project, read_only: bool) -> str:
         if read_only:
-            raise NotAllowed("Demos need a dev server, which read-only mode does not start. Preview a URL or an HTML file.")
+            raise NotAllowed(
+                "Demos need a dev server, which read-only mode does not start. Preview a URL or an HTML file."
+            )
         try:
             path = project.find_demo(target) if self.source is None else project.write_demo(target, self.source)
         except OSError as error:
@@ -185,7 +209,9 @@ class Preview(Spec[PreviewResult]):
         return f"demos/{path.relative_to(project.demos).as_posix()}"
 
     def deadline_s(self, settings: Settings) -> float:
-        return (settings.preview_timeout_s + (self.wait_ms + self.frames * self.interval_ms) / 1000) * max(1, len(self.widths))
+        return (settings.preview_timeout_s + (self.wait_ms + self.frames * self.interval_ms) / 1000) * max(
+            1, len(self.widths)
+        )
 
     def repeatable(self) -> bool:
         return not self.steps
@@ -218,5 +244,7 @@ def _existing(name: str, staging: "Staging") -> Path:
     if not path.is_file():
         raise BadInput(f"There is no file {path}. A web address needs http:// or https:// before it.")
     if path.suffix in (".vue", ".jsx", ".tsx"):
-        raise BadInput(f"{path.name} is a component. Import it in a demo, and pass that as source with target demos/NAME.")
+        raise BadInput(
+            f"{path.name} is a component. Import it in a demo, and pass that as source with target demos/NAME."
+        )
     return path

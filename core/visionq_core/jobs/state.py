@@ -22,7 +22,9 @@ class Failure(Model):
 
     @classmethod
     def of(cls, error: VisionqError) -> Self:
-        return cls(code=error.code, message=str(error).encode(errors="replace").decode())  # JSON refuses a lone surrogate
+        return cls(
+            code=error.code, message=str(error).encode(errors="replace").decode()
+        )  # JSON refuses a lone surrogate
 
     def error(self) -> VisionqError:
         return VisionqError.from_code(self.code, self.message)

@@ -55,7 +55,9 @@ class Ledger:
         with self.redis.pipeline() as pipe:
             pipe.multi()
             queue.enqueue_job(self._create(pipe, order, settings, follow_up.id if follow_up else ""), pipe)
-            pipe.hset(keys.retention(self.home.host), mapping=settings.model_dump(include={"keep_hours", "max_store_gib"}))
+            pipe.hset(
+                keys.retention(self.home.host), mapping=settings.model_dump(include={"keep_hours", "max_store_gib"})
+            )
             if follow_up:
                 dependent = self._create(pipe, follow_up, settings, "")
                 dependent.register_dependency(pipe)

@@ -67,7 +67,9 @@ class Link:
         except redis.ResponseError as error:
             cause = str(error).rpartition("caused error: ")[2]
             if refuses_writes(error):
-                raise StoreFull(f"Redis takes no writes now: {cause} Free its disk or memory. Accepted jobs are kept.") from None
+                raise StoreFull(
+                    f"Redis takes no writes now: {cause} Free its disk or memory. Accepted jobs are kept."
+                ) from None
             raise NoRedis(f"Redis at {without_secrets(self.url)} refused a command: {cause}") from None
         except OUTAGE as error:
             if self.is_embedded:

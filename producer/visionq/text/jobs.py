@@ -18,7 +18,9 @@ def headline(state: JobState) -> str:
     progress = f" ({state.progress.done}/{state.progress.total})" if state.progress and state.status != "done" else ""
     error = f": [{state.error.code}] {state.error.message}" if state.error else ""
     problems = len((state.result or {}).get("problems", []))
-    return f"{state.kind} {state.id} {state.status}{progress}{error}" + (f", with {count(problems, 'problem')}" * bool(problems))
+    return f"{state.kind} {state.id} {state.status}{progress}{error}" + (
+        f", with {count(problems, 'problem')}" * bool(problems)
+    )
 
 
 def reply_to(state: JobState, caller: Caller, how_to_fetch: str) -> Reply:

@@ -10,7 +10,19 @@ from visionq_core.jobs.preview import Change, PageElement, PreviewResult, Shot
 BUDGET = {True: 2500, False: 7000}
 """Characters for the elements, by whether the caller can also see the picture."""
 PROBLEM_BUDGET = 2000
-CONTROLS = {"button", "link", "textbox", "checkbox", "radio", "combobox", "switch", "slider", "tab", "heading", "dialog"}
+CONTROLS = {
+    "button",
+    "link",
+    "textbox",
+    "checkbox",
+    "radio",
+    "combobox",
+    "switch",
+    "slider",
+    "tab",
+    "heading",
+    "dialog",
+}
 UNSTYLED = {"0px", "none", "normal", "#00000000", ""}
 
 
@@ -63,7 +75,9 @@ def _elements(shot: Shot, budget: int) -> list[str]:
     if not shot.elements:
         return []
     changed = shot.change.boxes if shot.change and shot.change.share < 0.5 else []
-    ranked = sorted(shot.elements, key=lambda each: (not any(map(each.box.overlap, changed)), each.role not in CONTROLS))
+    ranked = sorted(
+        shot.elements, key=lambda each: (not any(map(each.box.overlap, changed)), each.role not in CONTROLS)
+    )
     styles: dict[str, str] = {}
     kept = {each.id for each in ranked[: len(within_budget((_row(each, styles) for each in ranked), budget))]}
     styles.clear()
@@ -83,7 +97,11 @@ def _row(element: PageElement, first_with_style: dict[str, str]) -> str:
         words += [style.pop("selector"), style.pop("size")]
         if not element.text:
             del style["font"]
-        look = "; ".join(f"{name} {value}" for name, value in style.items() if value not in UNSTYLED and not value.startswith("0px none"))
+        look = "; ".join(
+            f"{name} {value}"
+            for name, value in style.items()
+            if value not in UNSTYLED and not value.startswith("0px none")
+        )
         twin = first_with_style.setdefault(look, element.id)
         words.append(f"{{{look}}}" if twin == element.id else f"{{as {twin}}}")
     return " ".join(filter(None, words))

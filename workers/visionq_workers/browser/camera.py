@@ -3,7 +3,6 @@
 import asyncio
 import binascii
 import time
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -107,7 +106,9 @@ class Camera:
         while True:
             area = await self.settle()
             started, events = time.monotonic(), watch.events
-            data, page = await asyncio.gather(self.grab(area), self._ask("__visionq.confirm", self._patience, self._framing))
+            data, page = await asyncio.gather(
+                self.grab(area), self._ask("__visionq.confirm", self._patience, self._framing)
+            )
             if data and page:
                 moved = page["moved"] or page["area"] != area or watch.events != events
                 may_fill = not page["elements"] and page["scripted"] and not watch.problems and not self._spec.is_demo
@@ -152,27 +153,39 @@ class Camera:
         if area["beyond"]:
             clip = {name: area[name] for name in ("x", "y", "width", "height")}
             options |= {"clip": clip | {"scale": 1}, "captureBeyondViewport": True}
-        reply = await self._bounded(self._tab.session.send("Page.captureScreenshot", options), ANSWER_S + megapixels / 4)
+        reply = await self._bounded(
+            self._tab.session.send("Page.captureScreenshot", options), ANSWER_S + megapixels / 4
+        )
         if not reply:
             return None
         data = binascii.a2b_base64(reply["data"])
         if area["beyond"] or self._framing["crop"] == "viewport":
             return data
         # Asking Chromium to clip costs it a resize and another frame.
-        box = Box.sized(max(0, area["left"]), max(0, area["top"]), area["width"], area["height"]).scaled(self._spec.scale, self._spec.scale)
+        box = Box.sized(max(0, area["left"]), max(0, area["top"]), area["width"], area["height"]).scaled(
+            self._spec.scale, self._spec.scale
+        )
         return png.encode(decode.pixels(data, top_rows=box.y2)[box.slices])
 
     async def _locate(self) -> None:
         assert self._spec.selector
         try:
             element = self._tab.page.locator(self._spec.selector).filter(visible=True).first
-            await element.evaluate("element => element.scrollIntoView({block: 'nearest', inline: 'nearest', behavior: 'instant'})", timeout=FIND_MS)
+            await element.evaluate(
+                "element => element.scrollIntoView({block: 'nearest', inline: 'nearest', behavior: 'instant'})",
+                timeout=FIND_MS,
+            )
             box = await element.bounding_box(timeout=FIND_MS)
         except Error as error:
             self._check_alive()
             raise BadInput(f"selector {self._spec.selector!r}: {explain_lookup(error)}") from None
         if box:
-            self._framing["rect"] = {"left": box["x"], "top": box["y"], "right": box["x"] + box["width"], "bottom": box["y"] + box["height"]}
+            self._framing["rect"] = {
+                "left": box["x"],
+                "top": box["y"],
+                "right": box["x"] + box["width"],
+                "bottom": box["y"] + box["height"],
+            }
 
     async def _ask(self, function: str, *arguments: Any) -> Any:
         return await self._bounded(self._tab.call(function, *arguments), ANSWER_S)
@@ -183,7 +196,9 @@ class Camera:
             return await asyncio.wait_for(call, seconds)
         except TimeoutError:
             self._check_alive()
-            raise PageError(f"The page did not respond for {seconds:.0f} s. Look for a script that never ends.") from None
+            raise PageError(
+                f"The page did not respond for {seconds:.0f} s. Look for a script that never ends."
+            ) from None
         except Error:
             self._check_alive()
             await asyncio.sleep(0.005)
@@ -197,5 +212,9 @@ class Camera:
 def explain_lookup(error: Error) -> str:
     if "Timeout" in error.message:
         covered = "intercepts pointer events" in error.message
-        return "another element covers it." if covered else "nothing visible and enabled matches it. Preview without it to see what is there."
+        return (
+            "another element covers it."
+            if covered
+            else "nothing visible and enabled matches it. Preview without it to see what is there."
+        )
     return error.message.partition("\n")[0].partition(": ")[2]

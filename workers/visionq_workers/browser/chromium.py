@@ -67,7 +67,9 @@ class Chromium:
                     f"{program} cannot start its sandbox. Install your system's Chrome or Chromium package and name it "
                     "in the `browser` setting, or, inside a container, set browser_sandbox to false."
                 ) from None
-            raise MissingTool(f"{program} does not start: {error.message[:300]} Name another in the `browser` setting.") from None
+            raise MissingTool(
+                f"{program} does not start: {error.message[:300]} Name another in the `browser` setting."
+            ) from None
         return cls(playwright, browser)
 
     async def take_tab(self, site: Site, login: Any, ready: Ready) -> Tab:
@@ -157,13 +159,14 @@ async def warm_browser(context: Context) -> AsyncIterator[Chromium]:
     settings = context.settings
     proxy = environment.pick(environment.PROXY, context.environ)
     sandbox = settings.browser_sandbox and not (hasattr(os, "geteuid") and os.geteuid() == 0)
-    key = (_find(settings.browser, context.environ.get("PATH")), sandbox, *proxy.items())
+    program = _find(settings.browser, context.environ.get("PATH"))
+    key = (program, sandbox, *proxy.items())
     async with _launching:
         chromium = _browsers.get(key)
         if chromium is None or chromium.retired or not chromium.browser.is_connected():
             if chromium and not chromium.retired and not chromium.jobs:
                 _in_background(chromium.close())
-            chromium = _browsers[key] = await Chromium.launch(key[0], sandbox, proxy)
+            chromium = _browsers[key] = await Chromium.launch(program, sandbox, proxy)
     chromium.jobs += 1
     if chromium.idle_timer:
         chromium.idle_timer.cancel()

@@ -53,7 +53,9 @@ class DevServer:
             "folder": str(project.folder),
             "library": context.settings.lib_name,
             "port": context.settings.port,
-            "readable": sorted({str(each.resolve()) for each in (project.root, *context.caller.readable(context.settings))}),
+            "readable": sorted(
+                {str(each.resolve()) for each in (project.root, *context.caller.readable(context.settings))}
+            ),
         }
         name = hashlib.sha256(bytes(project.folder)).hexdigest()[:16]
         self._address_file = context.home.folder("dev-servers") / name
@@ -109,17 +111,26 @@ class DevServer:
             answer = json.loads(await process.stdout.readline() or b"{}")
             self._check_installed(answer)
             if "port" not in answer:
-                raise PageError(f"The dev server did not start: {answer.get('error') or processes.last_lines(self._log, 8)}")
+                raise PageError(
+                    f"The dev server did not start: {answer.get('error') or processes.last_lines(self._log, 8)}"
+                )
         except BaseException:
             process.stdin.close()
             raise
         _started.difference_update([each for each in _started if each.returncode is not None])
         _started.add(process)
-        address = {"port": answer["port"], "token": token, "pid": process.pid, "born": processes.birth(psutil.Process(process.pid))}
+        address = {
+            "port": answer["port"],
+            "token": token,
+            "pid": process.pid,
+            "born": processes.birth(psutil.Process(process.pid)),
+        }
         write_privately(self._address_file, json.dumps(address).encode())
 
     def _check_installed(self, answer: dict[str, Any]) -> None:
         if missing := " ".join(answer.get("missing") or []):
             root = self._project.root
-            install = next((command for lock, command in INSTALLERS.items() if (root / lock).exists()), "npm install -D")
+            install = next(
+                (command for lock, command in INSTALLERS.items() if (root / lock).exists()), "npm install -D"
+            )
             raise MissingTool(f"The demo needs {missing}. In {root}, run: {install} {missing}")

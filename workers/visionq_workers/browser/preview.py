@@ -37,7 +37,9 @@ async def preview(spec: Preview, context: Context) -> PreviewResult:
             fields["other_widths"].append(shot)
             context.save(other_widths=[shot])
         if frames:
-            fields |= dict(await asyncio.to_thread(sequence.summarise_files, frames, spec.interval_ms, context.store)) | {"notes": fields["notes"]}
+            fields |= dict(
+                await asyncio.to_thread(sequence.summarise_files, frames, spec.interval_ms, context.store)
+            ) | {"notes": fields["notes"]}
     if not context.caller.read_only:
         try:
             fields["latest"] = project.keep_shot(spec.target, fields["image"].path)
@@ -46,7 +48,9 @@ async def preview(spec: Preview, context: Context) -> PreviewResult:
     return PreviewResult(**fields)
 
 
-async def _shoot(spec: Preview, width: int, project: Project, context: Context, notes: list[str]) -> tuple[Shot, list[Frame]]:
+async def _shoot(
+    spec: Preview, width: int, project: Project, context: Context, notes: list[str]
+) -> tuple[Shot, list[Frame]]:
     history = History(spec, width, context)
     try:
         async with visit(spec, width, project, context) as tab:
@@ -73,7 +77,10 @@ async def _shoot(spec: Preview, width: int, project: Project, context: Context, 
     except Error as error:
         raise PageError(f"The browser failed: {error.message.splitlines()[0]}. Try again.") from None
     if page["area"]["fullHeight"] > page["area"]["height"]:
-        notes.append(f"The page is {page['area']['fullHeight']} px high and was cut at {page['area']['height']} (setting max_page_height_px).")
+        notes.append(
+            f"The page is {page['area']['fullHeight']} px high "
+            f"and was cut at {page['area']['height']} (setting max_page_height_px)."
+        )
     if page["unlisted"]:
         notes.append(f"{page['unlisted']} more elements are not listed. Use a selector to see a part.")
     remember_elements(context.store, image, elements)
@@ -113,4 +120,8 @@ def _ranked(tab: Tab, spec: Preview) -> list[Problem]:
         # A line number would be that of the compiled module.
         tidied = (re.sub(r"(\(at [^ ]+):\d+\)$", r"\1)", each.message).replace(origin, "") for each in problems)
         problems = [Problem(kind=each.kind, message=message) for each, message in zip(problems, tidied, strict=True)]
-    return [each for kind in get_args(ProblemKind) for each in [each for each in problems if each.kind == kind][:MAX_OF_A_KIND]]
+    return [
+        each
+        for kind in get_args(ProblemKind)
+        for each in [each for each in problems if each.kind == kind][:MAX_OF_A_KIND]
+    ]

@@ -27,7 +27,9 @@ async def perform(page: Page, number: int, step: Step) -> None:
             case "scroll" if not step.text:
                 await element.evaluate("element => element.scrollIntoView({behavior: 'instant'})", timeout=FIND_MS)
             case "scroll" if step.selector:
-                await element.evaluate("(element, top) => element.scrollBy({top, behavior: 'instant'})", int(step.text), timeout=FIND_MS)
+                await element.evaluate(
+                    "(element, top) => element.scrollBy({top, behavior: 'instant'})", int(step.text), timeout=FIND_MS
+                )
             case "scroll":
                 await page.evaluate("top => scrollBy({top, behavior: 'instant'})", int(step.text))
     except Error as error:

@@ -50,14 +50,18 @@ class Tab:
     @classmethod
     async def open(cls, browser: Browser, login: Any = None) -> Self:
         # The viewport is set on our own session: a clipped screenshot would undo one set on Playwright's.
-        context = await browser.new_context(no_viewport=True, accept_downloads=False, storage_state=login, color_scheme="null")
+        context = await browser.new_context(
+            no_viewport=True, accept_downloads=False, storage_state=login, color_scheme="null"
+        )
         try:
             await context.add_init_script(PAGE_SCRIPT)
             page = await context.new_page()
             tab = cls(page, await context.new_cdp_session(page))
             tab.reusable = login is None
             tab.session.on("Fetch.requestPaused", tab._intercept)
-            await tab.session.send("Fetch.enable", {"patterns": [{"urlPattern": "file://*"}, {"urlPattern": f"*{BLANK_PATH}"}]})
+            await tab.session.send(
+                "Fetch.enable", {"patterns": [{"urlPattern": "file://*"}, {"urlPattern": f"*{BLANK_PATH}"}]}
+            )
         except BaseException:
             await asyncio.shield(context.close())
             raise
@@ -67,7 +71,11 @@ class Tab:
         if not paused["request"]["url"].endswith(BLANK_PATH):
             return await firewall.decide(self.session, paused, self.check_file)
         headers = [{"name": "content-type", "value": "text/html"}, {"name": "cache-control", "value": "no-store"}]
-        blank = {"responseCode": 200, "responseHeaders": headers, "body": base64.b64encode(b'<link rel=icon href="data:,">').decode()}
+        blank = {
+            "responseCode": 200,
+            "responseHeaders": headers,
+            "body": base64.b64encode(b'<link rel=icon href="data:,">').decode(),
+        }
         with suppress(Error):
             await self.session.send("Fetch.fulfillRequest", {"requestId": paused["requestId"], **blank})
         return None
@@ -75,16 +83,25 @@ class Tab:
     async def emulate(self, screen: Screen) -> None:
         if screen != self._screen:
             self._screen, self.stage = screen, None  # a library may have read the old one as it loaded
-            size = {"width": screen.width, "height": screen.height, "screenWidth": screen.width, "screenHeight": screen.height}
+            size = {
+                "width": screen.width,
+                "height": screen.height,
+                "screenWidth": screen.width,
+                "screenHeight": screen.height,
+            }
             scheme = {"name": "prefers-color-scheme", "value": "dark" if screen.dark else "light"}
             await asyncio.gather(
-                self.session.send("Emulation.setDeviceMetricsOverride", {**size, "deviceScaleFactor": screen.scale, "mobile": False}),
+                self.session.send(
+                    "Emulation.setDeviceMetricsOverride", {**size, "deviceScaleFactor": screen.scale, "mobile": False}
+                ),
                 self.session.send("Emulation.setEmulatedMedia", {"features": [scheme]}),
             )
 
     async def call(self, function: str, *arguments: Any) -> Any:
         """Call a function in the page. JSON goes both ways, so what a caller typed is never code."""
-        expression = f"Promise.resolve({function}(...{json.dumps(arguments)})).then(value => JSON.stringify(value ?? null))"
+        expression = (
+            f"Promise.resolve({function}(...{json.dumps(arguments)})).then(value => JSON.stringify(value ?? null))"
+        )
         reply = await self.session.send("Runtime.evaluate", {"expression": expression, "awaitPromise": True})
         if failure := reply.get("exceptionDetails"):
             raise Error(failure.get("exception", {}).get("description", failure["text"]))

@@ -104,7 +104,11 @@ async def _navigate(tab: Tab, url: str, context: Context) -> None:
         known = next((text for sign, text in NETWORK_ERRORS.items() if sign in error.message), None)
         cause = error.message.partition("\n")[0].removeprefix("Page.goto: ")
         kind = NotAllowed if "ERR_ACCESS_DENIED" in cause else PageError
-        raise kind(known.format(host=urlsplit(url).netloc.rpartition("@")[2] or url, url=url) if known else f"Cannot open the page: {cause}") from None
+        raise kind(
+            known.format(host=urlsplit(url).netloc.rpartition("@")[2] or url, url=url)
+            if known
+            else f"Cannot open the page: {cause}"
+        ) from None
 
 
 def _path_of(url: str) -> Path:

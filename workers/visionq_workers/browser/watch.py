@@ -71,7 +71,9 @@ class Watch:
     def _answered(self, response: Response) -> None:
         request, url = response.request, response.url
         if url.startswith("http"):
-            self.cache_may_be_stale |= response.status != 304 and not _ALWAYS_FRESH.search(response.headers.get("cache-control", ""))
+            self.cache_may_be_stale |= response.status != 304 and not _ALWAYS_FRESH.search(
+                response.headers.get("cache-control", "")
+            )
             if not is_loopback(host := urlsplit(url).hostname or ""):
                 self.remote.setdefault(host, response)
         if request.is_navigation_request() and request.frame is self._page.main_frame:
@@ -91,7 +93,9 @@ class Watch:
 
     def _failed(self, request: Request) -> None:
         if request.failure == "net::ERR_ACCESS_DENIED":
-            why = "is outside the workspace" if request.url.startswith("file:") else "is a link-local or metadata address"
+            why = (
+                "is outside the workspace" if request.url.startswith("file:") else "is a link-local or metadata address"
+            )
             self.note("request", f"Refused: {request.url} {why}")
         elif request.failure != "net::ERR_ABORTED":
             self.note("request", f"{request.failure} for {request.url}")
@@ -106,7 +110,9 @@ class Watch:
 
     def _threw(self, error: Error) -> None:
         place = re.search(r"(\w+://[^\s?)]+?)(?:\?[^\s:]*)?(:\d+):\d+", error.stack or "")
-        self.note("exception", f"{error.name or 'Error'}: {error.message}" + (f" (at {place[1]}{place[2]})" if place else ""))
+        self.note(
+            "exception", f"{error.name or 'Error'}: {error.message}" + (f" (at {place[1]}{place[2]})" if place else "")
+        )
 
     async def _dismiss(self, dialog: Dialog) -> None:
         self.note("dialog", f"Dismissed {dialog.type}: {dialog.message}")

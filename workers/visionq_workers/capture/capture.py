@@ -9,8 +9,8 @@ import numpy as np
 from visionq_core.errors import NoScreen
 from visionq_core.imaging import png
 from visionq_core.jobs.capture import Capture, CaptureResult
-from visionq_core.jobs.sequence import Frame
 from visionq_core.jobs.fields import region_box
+from visionq_core.jobs.sequence import Frame
 from visionq_workers.runtime.context import Context
 
 

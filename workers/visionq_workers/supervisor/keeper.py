@@ -9,10 +9,10 @@ from contextlib import suppress
 import psutil
 import rq
 import structlog
-from redis import RedisError
-from visionq_core.errors import VisionqError
 from filelock import Timeout
+from redis import RedisError
 
+from visionq_core.errors import VisionqError
 from visionq_core.home import Home
 from visionq_core.jobs.kinds import WORKERS
 from visionq_core.logs import configure_logging

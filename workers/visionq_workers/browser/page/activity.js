@@ -37,7 +37,11 @@ const after = (callback, before) =>
 
 wrap("setTimeout", (call, [callback, delay, ...rest]) => {
   /** @type {number} */
-  const id = call(after(callback, () => timers.delete(id)), delay, ...rest);
+  const id = call(
+    after(callback, () => timers.delete(id)),
+    delay,
+    ...rest,
+  );
   timers.set(id, Number(delay) || 0);
   return id;
 });
@@ -48,10 +52,16 @@ wrap("setInterval", (call, args) => {
 });
 for (const name of ["clearTimeout", "clearInterval"]) wrap(name, (call, [id]) => (timers.delete(+id), call(id)));
 // The two kinds are numbered apart, so one goes in with a minus sign.
-for (const [name, sign] of /** @type {const} */ ([["AnimationFrame", 1], ["IdleCallback", -1]])) {
+for (const [name, sign] of /** @type {const} */ ([
+  ["AnimationFrame", 1],
+  ["IdleCallback", -1],
+])) {
   wrap(`request${name}`, (call, [callback, ...rest]) => {
     /** @type {number} */
-    const id = call(after(callback, () => callbacks.delete(sign * id)), ...rest);
+    const id = call(
+      after(callback, () => callbacks.delete(sign * id)),
+      ...rest,
+    );
     callbacks.add(sign * id);
     return id;
   });
@@ -88,7 +98,8 @@ const children = () =>
   }).flat();
 
 /** @param {(resolve: (value?: unknown) => void) => void} start In a page that forbids scripts, no callback ever comes. */
-const when = (start) => new Promise((resolve) => (matchMedia("(scripting: none)").matches ? resolve(null) : start(resolve)));
+const when = (start) =>
+  new Promise((resolve) => (matchMedia("(scripting: none)").matches ? resolve(null) : start(resolve)));
 /** @param {number} ms */
 const sleep = (ms) => when((resolve) => native.setTimeout(resolve, ms));
 const nextFrame = () => when((resolve) => native.requestAnimationFrame(() => native.setTimeout(resolve)));

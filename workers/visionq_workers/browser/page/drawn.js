@@ -26,7 +26,8 @@ export function overlap(a, b) {
 /** @param {Node} node The nodes that are drawn as its children, through open shadow roots and slots. */
 export function drawnChildren(node) {
   const element = /** @type {HTMLSlotElement} */ (node);
-  if (element.localName === "details" && !element.hasAttribute("open")) return element.querySelectorAll(":scope > summary");
+  if (element.localName === "details" && !element.hasAttribute("open"))
+    return element.querySelectorAll(":scope > summary");
   const slotted = element.localName === "slot" ? element.assignedNodes() : [];
   return slotted.length ? slotted : (element.shadowRoot ?? element).childNodes;
 }
@@ -123,7 +124,9 @@ export class Drawn {
   }
 
   get hasGeneratedContent() {
-    return ["::before", "::after"].some((which) => !/^(none|normal|"\s*")$/.test(getComputedStyle(this.element, which).content));
+    return ["::before", "::after"].some(
+      (which) => !/^(none|normal|"\s*")$/.test(getComputedStyle(this.element, which).content),
+    );
   }
 }
 

@@ -22,7 +22,9 @@ function paintedArea() {
   walk((drawn) => {
     const visible = drawn.visibleIn(EVERYWHERE);
     if (!visible) return;
-    const isPicture = /^(img|svg|canvas|video|iframe|input|select|textarea|progress|meter)$/.test(drawn.element.localName);
+    const isPicture = /^(img|svg|canvas|video|iframe|input|select|textarea|progress|meter)$/.test(
+      drawn.element.localName,
+    );
     if (!isStage(drawn) && (isPicture || drawn.paints || drawn.hasGeneratedContent)) painted.push(visible);
     for (const node of drawn.words) {
       const range = document.createRange();
@@ -47,18 +49,39 @@ function measureArea({ crop, rect, maxHeight }) {
   const root = document.scrollingElement ?? document.documentElement;
   const viewport = { left: scrollX, top: scrollY, right: scrollX + innerWidth, bottom: scrollY + innerHeight };
   const start = Math.min(scrollX, getComputedStyle(root).direction === "rtl" ? innerWidth - root.scrollWidth : 0);
-  const page = { left: start, top: 0, right: start + Math.max(root.scrollWidth, innerWidth), bottom: Math.max(root.scrollHeight, innerHeight) };
+  const page = {
+    left: start,
+    top: 0,
+    right: start + Math.max(root.scrollWidth, innerWidth),
+    bottom: Math.max(root.scrollHeight, innerHeight),
+  };
   const wanted = {
     viewport: () => viewport,
     page: () => ({ ...page, left: viewport.left, right: viewport.right }),
     demo: paintedArea,
-    element: () => rect && { left: rect.left + scrollX, top: rect.top + scrollY, right: rect.right + scrollX, bottom: rect.bottom + scrollY },
+    element: () =>
+      rect && {
+        left: rect.left + scrollX,
+        top: rect.top + scrollY,
+        right: rect.right + scrollX,
+        bottom: rect.bottom + scrollY,
+      },
   }[crop]();
   const area = overlap(wanted ?? viewport, page) ?? viewport;
   const [x, y] = [Math.floor(area.left + 0.01), Math.floor(area.top + 0.01)];
   const [width, fullHeight] = [Math.ceil(area.right - 0.01) - x, Math.ceil(area.bottom - 0.01) - y];
-  const beyond = x < Math.floor(scrollX) || y < Math.floor(scrollY) || area.right > viewport.right || area.bottom > viewport.bottom;
-  return { x, y, left: x - scrollX, top: y - scrollY, width: Math.min(width, maxHeight), height: Math.min(fullHeight, maxHeight), fullHeight, beyond };
+  const beyond =
+    x < Math.floor(scrollX) || y < Math.floor(scrollY) || area.right > viewport.right || area.bottom > viewport.bottom;
+  return {
+    x,
+    y,
+    left: x - scrollX,
+    top: y - scrollY,
+    width: Math.min(width, maxHeight),
+    height: Math.min(fullHeight, maxHeight),
+    fullHeight,
+    beyond,
+  };
 }
 
 /**
@@ -90,7 +113,8 @@ function label({ element }, role) {
   let text;
   if (role === "checkbox" || role === "radio") text = field.labels?.[0]?.textContent;
   else if (element.localName === "select") text = field.selectedOptions[0]?.label;
-  else if (element.matches("input, textarea")) text = field.type === "password" ? "•".repeat(field.value.length) : field.value;
+  else if (element.matches("input, textarea"))
+    text = element.matches("[type=password]") ? "•".repeat(field.value.length) : field.value;
   else if (!LEAVES.has(element.localName)) text = textOf(element, !LABELLED.has(role ?? ""));
   const names = ["aria-label", "placeholder", "alt", "title"].map((name) => element.getAttribute(name));
   const found = [text, ...names].map((each) => each?.replace(/\s+/g, " ").trim()).find(Boolean) ?? "";
@@ -120,15 +144,25 @@ function styleOf({ style, rect, element }) {
   /** @param {number} px */
   const tidy = (px) => Math.round(px * 10) / 10;
   const family = style.fontFamily.split(",")[0].replaceAll('"', "");
-  const sides = ["top", "right", "bottom", "left"].filter((side) => style.getPropertyValue(`border-${side}-width`) !== "0px");
+  const sides = ["top", "right", "bottom", "left"].filter(
+    (side) => style.getPropertyValue(`border-${side}-width`) !== "0px",
+  );
   return {
-    selector: element.localName + (element.id ? `#${element.id}` : [...element.classList].slice(0, 2).map((name) => `.${name}`).join("")),
+    selector:
+      element.localName +
+      (element.id
+        ? `#${element.id}`
+        : [...element.classList]
+            .slice(0, 2)
+            .map((name) => `.${name}`)
+            .join("")),
     size: `${tidy(rect.right - rect.left)}x${tidy(rect.bottom - rect.top)}`,
     padding: style.padding,
     margin: style.margin,
     font: `${style.fontWeight} ${style.fontSize}/${style.lineHeight} ${family}`,
     color: hex(style.color),
-    background: style.backgroundImage === "none" ? hex(style.backgroundColor) : hex(style.backgroundImage).slice(0, 100),
+    background:
+      style.backgroundImage === "none" ? hex(style.backgroundColor) : hex(style.backgroundImage).slice(0, 100),
     border: hex(style.border || sides.map((side) => `${side} ${style.getPropertyValue(`border-${side}`)}`).join(", ")),
     radius: style.borderRadius,
     shadow: hex(style.boxShadow),
@@ -149,7 +183,8 @@ function isCutOff(drawn) {
       if (/auto|scroll/.test(style.overflow)) return false;
       if (style.display !== "inline" && style.display !== "contents") {
         if (style.overflowX !== "visible" && (text.right > rect.right + 1 || text.left < rect.left - 1)) return true;
-        if (style.overflowY !== "visible" && (text.bottom > rect.bottom + slack || text.top < rect.top - slack)) return true;
+        if (style.overflowY !== "visible" && (text.bottom > rect.bottom + slack || text.top < rect.top - slack))
+          return true;
       }
       if (style.position === "fixed" || style.position === "absolute") return false;
     }
@@ -172,7 +207,12 @@ function inspect(framing) {
 
   walk((drawn) => {
     const { element, parent } = drawn;
-    if (overflow > 1 && !widest && drawn.rect.right > root.clientWidth + 1 && drawn.visibleIn(EVERYWHERE)?.right === drawn.rect.right) {
+    if (
+      overflow > 1 &&
+      !widest &&
+      drawn.rect.right > root.clientWidth + 1 &&
+      drawn.visibleIn(EVERYWHERE)?.right === drawn.rect.right
+    ) {
       widest = styleOf(drawn).selector;
     }
     const visible = drawn.visibleIn(bounds);
@@ -181,13 +221,24 @@ function inspect(framing) {
     const inline = drawn.style.display === "inline";
     const inLabel = parent !== null && parent.spoken && (inline || isInsideLabel(parent));
     const speaks = drawn.words.length > 0;
-    const isBox = styled && !isStage(drawn) && (drawn.paints || drawn.style.padding !== "0px" || drawn.style.gap !== "normal");
+    const isBox =
+      styled && !isStage(drawn) && (drawn.paints || drawn.style.padding !== "0px" || drawn.style.gap !== "normal");
     // A container of the selected element only shows behind it.
-    const surrounds = framing.crop === "element" && !speaks && (drawn.rect.left < bounds.left - 1 || drawn.rect.top < bounds.top - 1 || drawn.rect.right > bounds.right + 1 || drawn.rect.bottom > bounds.bottom + 1);
+    const surrounds =
+      framing.crop === "element" &&
+      !speaks &&
+      (drawn.rect.left < bounds.left - 1 ||
+        drawn.rect.top < bounds.top - 1 ||
+        drawn.rect.right > bounds.right + 1 ||
+        drawn.rect.bottom > bounds.bottom + 1);
     const emptyCell = !speaks && /^(cell|listitem|columnheader)$/.test(role ?? "") && !label(drawn, role);
     drawn.spoken = inLabel;
     if (speaks && clipped.length < 20 && isCutOff(drawn)) clipped.push(label(drawn, undefined));
-    const looksDifferent = styled && speaks && parent !== null && ["color", "font"].some((name) => drawn.style.getPropertyValue(name) !== parent.style.getPropertyValue(name));
+    const looksDifferent =
+      styled &&
+      speaks &&
+      parent !== null &&
+      ["color", "font"].some((name) => drawn.style.getPropertyValue(name) !== parent.style.getPropertyValue(name));
     if (surrounds || !((role && !emptyCell) || isBox || (speaks && !inLabel) || looksDifferent)) return;
     if (elements.length === MAX_ELEMENTS) return void unlisted++;
     const text = role || speaks ? label(drawn, role) : "";
@@ -202,7 +253,16 @@ function inspect(framing) {
       style: styled ? styleOf(drawn) : null,
     });
   });
-  return { area, elements, unlisted, clipped, overflow, widest, title: document.title.slice(0, 200).toWellFormed(), scripted: document.scripts.length > 0 };
+  return {
+    area,
+    elements,
+    unlisted,
+    clipped,
+    overflow,
+    widest,
+    title: document.title.slice(0, 200).toWellFormed(),
+    scripted: document.scripts.length > 0,
+  };
 }
 
 /** @param {Drawn | null} drawn */

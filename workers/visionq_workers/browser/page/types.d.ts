@@ -44,5 +44,7 @@ interface Activity {
 
 interface Window {
   __visionq: Activity;
-  navigation?: { addEventListener(type: "navigate", listener: (event: { destination: { sameDocument: boolean } }) => void): void };
+  navigation?: {
+    addEventListener(type: "navigate", listener: (event: { destination: { sameDocument: boolean } }) => void): void;
+  };
 }

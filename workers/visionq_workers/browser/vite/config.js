@@ -9,9 +9,21 @@ import { stagePlugin } from "./stage.js";
 /** @import { Sources } from "./sources.js" */
 
 /** The project's plugins that only compile. Others may start servers, open windows or take over the page. */
-const COMPILERS = /^(vite:vue(-jsx)?$|vite-tsconfig-paths|vite-plugin-svgr|svg-loader|@tailwindcss|unocss:(?!inspector)|unplugin-)/;
+const COMPILERS =
+  /^(vite:vue(-jsx)?$|vite-tsconfig-paths|vite-plugin-svgr|svg-loader|@tailwindcss|unocss:(?!inspector)|unplugin-)/;
 const CONFIG_NAMES = ["js", "mjs", "ts", "mts", "cjs", "cts"].map((extension) => `vite.config.${extension}`);
-const OTHER_CONFIGS = ["package.json", "tsconfig.json", "tsconfig.app.json", "jsconfig.json", ".env", ".env.local", ".env.development", "postcss.config.js", "postcss.config.cjs", "postcss.config.mjs"];
+const OTHER_CONFIGS = [
+  "package.json",
+  "tsconfig.json",
+  "tsconfig.app.json",
+  "jsconfig.json",
+  ".env",
+  ".env.local",
+  ".env.development",
+  "postcss.config.js",
+  "postcss.config.cjs",
+  "postcss.config.mjs",
+];
 
 /** Inlined maps make a library several times larger, and too large for the browser's cache. Nothing here reads them. */
 const NO_SOURCE_MAPS = {
@@ -38,7 +50,10 @@ export async function buildConfig(vite, options, sources) {
   if (!has("vite:vue") && findPackage(root, "@vitejs/plugin-vue") && findPackage(root, "vue")) {
     plugins.unshift((await importPackage(root, "@vitejs/plugin-vue")).default());
   }
-  watchImportedTypes(plugins.find((plugin) => plugin.name === "vite:vue"), sources);
+  watchImportedTypes(
+    plugins.find((plugin) => plugin.name === "vite:vue"),
+    sources,
+  );
 
   const { resolve, css, define, publicDir, envDir, envPrefix, assetsInclude, esbuild, oxc } = project.config;
   const modern = parseInt(vite.version) >= 8;
@@ -54,15 +69,29 @@ export async function buildConfig(vite, options, sources) {
     appType: "custom",
     logLevel: "warn",
     cacheDir: join(folder, "node_modules", ".vite"),
-    optimizeDeps: { include: early.filter((name) => name && findPackage(root, name.replace(/^(react[^/]*)\/.*/, "$1"))) },
+    optimizeDeps: {
+      include: early.filter((name) => name && findPackage(root, name.replace(/^(react[^/]*)\/.*/, "$1"))),
+    },
   };
-  const config = [inherited, { ...preview.config, plugins: [] }, ours].reduce((a, b) => vite.mergeConfig(a, b), defaults);
+  const config = [inherited, { ...preview.config, plugins: [] }, ours].reduce(
+    (a, b) => vite.mergeConfig(a, b),
+    defaults,
+  );
   return {
     ...config,
     plugins: [sources.plugin(), stagePlugin(options), ...plugins, NO_SOURCE_MAPS],
     optimizeDeps: { ...config.optimizeDeps, entries: [], holdUntilCrawlEnd: false },
     // No watcher: its events come too late for a shot taken straight after an edit. `Sources` looks instead.
-    server: { middlewareMode: true, watch: null, hmr: false, ws: false, cors: false, preTransformRequests: false, forwardConsole: false, fs: { allow: [...options.readable, folder] } },
+    server: {
+      middlewareMode: true,
+      watch: null,
+      hmr: false,
+      ws: false,
+      cors: false,
+      preTransformRequests: false,
+      forwardConsole: false,
+      fs: { allow: [...options.readable, folder] },
+    },
   };
 }
 
@@ -77,9 +106,11 @@ async function read(vite, folder, sources) {
   for (const file of candidates) sources.needsRestart(file);
   const file = candidates.find((each) => existsSync(each));
   if (!file) return { config: {}, plugins: [] };
-  const loaded = await vite.loadConfigFromFile({ command: "serve", mode: "development" }, file, folder, "silent").catch((/** @type {Error} */ error) => {
-    throw new Error(`${file} does not load: ${error.message}`);
-  });
+  const loaded = await vite
+    .loadConfigFromFile({ command: "serve", mode: "development" }, file, folder, "silent")
+    .catch((/** @type {Error} */ error) => {
+      throw new Error(`${file} does not load: ${error.message}`);
+    });
   for (const dependency of loaded.dependencies) sources.needsRestart(dependency);
   /** @type {(item: any) => Promise<any[]>} */
   const flatten = async (item) => {

@@ -42,7 +42,11 @@ export class Demos {
 
   /** @param {string} path A URL's. Vite serves static files through symlinks without looking where they lead. */
   mayServe(path) {
-    const files = [join(this.#options.root, path), join(this.#server.config.publicDir || "", path), path.replace(/^\/@fs\/?(?=\/|\w:)/, "")];
+    const files = [
+      join(this.#options.root, path),
+      join(this.#server.config.publicDir || "", path),
+      path.replace(/^\/@fs\/?(?=\/|\w:)/, ""),
+    ];
     return files.every((file) => file === path || !this.#sources.isFile(file) || this.#sources.mayRead(file));
   }
 
@@ -59,7 +63,8 @@ export class Demos {
 
   /** @type {Demos["prepare"]} */
   async #prepare(file, options) {
-    if (JSON.stringify(JSON.parse(options)) !== JSON.stringify(this.#options) || this.#sources.configurationChanged()) return { restart: true };
+    if (JSON.stringify(JSON.parse(options)) !== JSON.stringify(this.#options) || this.#sources.configurationChanged())
+      return { restart: true };
     const framework = file.endsWith(".vue") ? "vue" : "react";
     try {
       requirePackages(this.#options.root, [...NEEDS[framework], this.#options.library].filter(Boolean));
@@ -82,7 +87,9 @@ export class Demos {
       await Promise.all(this.#optimizer?.metadata.depInfoList.map((/** @type {any} */ each) => each.processing) ?? []);
       if (this.#sources.count > known) this.#invalidateStyles();
       if (round === MAX_ROUNDS || (bundle === this.#optimizer?.metadata.browserHash && this.#sources.count === known)) {
-        const version = createHash("sha1").update([bundle, ...[...stage].map(String).sort()].join()).digest("hex");
+        const version = createHash("sha1")
+          .update([bundle, ...[...stage].map(String).sort()].join())
+          .digest("hex");
         return { version, url, errors: [...errors] };
       }
     }
@@ -113,7 +120,8 @@ export class Demos {
       const module = await this.#graph.getModuleByUrl(url);
       const imports = [...(module?.importedModules ?? [])];
       // Sass partials and the like are in the graph as bare files, with no ID.
-      for (const each of imports) if (each.file && !each.file.includes("/node_modules/")) this.#sources.track(each.file);
+      for (const each of imports)
+        if (each.file && !each.file.includes("/node_modules/")) this.#sources.track(each.file);
       const eager = imports.filter((each) => each.id && (module.staticImportedUrls?.has(each.url) ?? true));
       await Promise.all(eager.map((each) => this.#compile(each.url, seen, errors)));
     } catch (error) {
@@ -135,7 +143,8 @@ export class Demos {
     // Within a Vue file, these count from the start of their block, and Vue's plugin is one line out for styles.
     if (error.plugin === "vite:vue" && error.name === "CssSyntaxError") line -= 1;
     else if (text.startsWith("[vue/compiler-sfc]")) line = text.match(/^(\d+) *\|.*\n +\| +\^/m)?.[1] ?? line;
-    const sentence = error.reason ?? text.split("\n").find((each) => /\w/.test(each) && !/^Transform failed/.test(each));
+    const sentence =
+      error.reason ?? text.split("\n").find((each) => /\w/.test(each) && !/^Transform failed/.test(each));
     const message = sentence?.replace(/ \(\d+:\d+\)$/, "");
     return `${relative(this.#options.root, file).replaceAll("\\", "/")}${line ? `:${line}` : ""}: ${message?.trim()}`;
   }

@@ -6,7 +6,14 @@ import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 
 /** Where libraries keep their stylesheet when `package.json` does not say. */
-const USUAL_STYLES = ["dist/style.css", "dist/index.css", "lib/index.css", "es/style/index.css", "styles.css", "dist/reset.css"];
+const USUAL_STYLES = [
+  "dist/style.css",
+  "dist/index.css",
+  "lib/index.css",
+  "es/style/index.css",
+  "styles.css",
+  "dist/reset.css",
+];
 /** @type {Record<string, string[]>} Sheets that a library needs besides its main one. */
 const MORE_STYLES = {
   "element-plus": ["theme-chalk/dark/css-vars.css"],
@@ -57,9 +64,12 @@ export async function importPackage(root, name) {
 export function stylesOf(root, name) {
   const folder = /** @type {string} */ (findPackage(root, name));
   const { style, exports } = manifest(folder);
-  const exported = ["./styles", "./style", "./style.css", "./styles.css"].map((key) => exports?.[key]?.default ?? exports?.[key]);
+  const exported = ["./styles", "./style", "./style.css", "./styles.css"].map(
+    (key) => exports?.[key]?.default ?? exports?.[key],
+  );
   const short = name.split("/").at(-1);
-  const exists = (/** @type {unknown} */ path) => typeof path === "string" && path.endsWith(".css") && existsSync(join(folder, path));
+  const exists = (/** @type {unknown} */ path) =>
+    typeof path === "string" && path.endsWith(".css") && existsSync(join(folder, path));
   const main = [style, ...exported, `dist/${short}.css`, `dist/${short}.min.css`, ...USUAL_STYLES].find(exists);
   return [main, ...(MORE_STYLES[name] ?? [])].filter(exists).map((path) => join(folder, path));
 }

@@ -43,7 +43,11 @@ export class Sources {
 
   /** Sees each file before Vite reads it, so that an edit in between is noticed next time. */
   plugin() {
-    return { name: "visionq:sources", enforce: "pre", load: (/** @type {string} */ id) => void this.track(id.split("?")[0]) };
+    return {
+      name: "visionq:sources",
+      enforce: "pre",
+      load: (/** @type {string} */ id) => void this.track(id.split("?")[0]),
+    };
   }
 
   /** @param {string} file */
@@ -67,7 +71,8 @@ export class Sources {
    */
   track(file) {
     if (this.#modules.has(file) || !this.isFile(file)) return false;
-    if (!this.mayRead(file)) throw new Error(`${file} is outside the workspace. Add its folder to the \`folders\` setting.`);
+    if (!this.mayRead(file))
+      throw new Error(`${file} is outside the workspace. Add its folder to the \`folders\` setting.`);
     if (file.includes("/node_modules/")) return false;
     this.#modules.set(file, new Snapshot(file));
     return true;
@@ -84,7 +89,9 @@ export class Sources {
 
   /** A file that globs may match other files now, so it always counts. */
   changed() {
-    const changed = [...this.#modules.values()].filter((each) => each.refresh() || each.content?.includes("import.meta.glob"));
+    const changed = [...this.#modules.values()].filter(
+      (each) => each.refresh() || each.content?.includes("import.meta.glob"),
+    );
     for (const { file, content } of changed) if (!content) this.#modules.delete(file);
     return changed.map(({ file, content }) => ({ file, deleted: !content }));
   }

@@ -24,7 +24,9 @@ export function stagePlugin({ root, folder, library }) {
     const suits = name && isForReact(root, name) === react;
     const styles = suits ? stylesOf(root, name).map((file) => `import ${literal(file)};`) : [];
     const install = suits && !react && name !== meowLibrary;
-    return [...styles, install ? `export * as library from ${literal(name)};` : "export const library = {};"].join("\n");
+    return [...styles, install ? `export * as library from ${literal(name)};` : "export const library = {};"].join(
+      "\n",
+    );
   }
 
   /** @type {Record<string, () => string>} */
