@@ -13,7 +13,19 @@ TOOLS = ROOT / ".tools"
 DSH_VERSIONS = ("0.1.5rc1", "0.2.1rc2")
 
 # A program that the tests run, and the Debian package that has it.
-TEST_PROGRAMS = {"Xvfb": "xvfb", "fc-list": "fontconfig", "node": "nodejs", "npm": "npm"}
+TEST_PROGRAMS = {
+    "Xvfb": "xvfb",
+    "openbox": "openbox",
+    "xdotool": "xdotool",
+    "xrandr": "x11-xserver-utils",
+    "sway": "sway",
+    "swaybg": "swaybg",
+    "grim": "grim",
+    "dbus-daemon": "dbus",
+    "fc-list": "fontconfig",
+    "node": "nodejs",
+    "npm": "npm",
+}
 TEST_FONTS = {
     "Noto Sans CJK": "fonts-noto-cjk",
     "DejaVu Sans Mono": "fonts-dejavu-core",

@@ -14,8 +14,10 @@ SYSTEM = (
 PYTHON = ("PYTHONPATH", "PYTHONHOME", "PYTHONUSERBASE", "OPENBLAS_CORETYPE")
 SCREEN = (
     *("DISPLAY", "XAUTHORITY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR", "XDG_SESSION_TYPE", "SWAYSOCK"),
-    *("DBUS_SESSION_BUS_ADDRESS", "TERM_PROGRAM", "__CFBundleIdentifier"),
+    "DBUS_SESSION_BUS_ADDRESS",
 )
+LAUNCHER = ("TERM_PROGRAM", "__CFBundleIdentifier")
+"""macOS grants screen recording to the application that started the workers, and these name it."""
 PROXY = tuple(case(f"{name}_proxy") for name in ("http", "https", "all", "no") for case in (str.lower, str.upper))
 
 OF_WORKER = {"browser": ("PATH", *PROXY), "capture": ("PATH", *SCREEN), "model": PROXY}

@@ -18,6 +18,7 @@ VisionqError            internal
 ├── Interrupted         interrupted
 │   ├── Cancelled       cancelled
 │   ├── TimedOut        timed_out
+│   ├── TooLate         too_late
 │   └── WorkerDied      worker_died
 ├── StillRunning        still_running
 ├── UnreadableJob       unreadable_job
@@ -111,6 +112,10 @@ class Cancelled(Interrupted, code="cancelled"):
 
 class TimedOut(Interrupted, code="timed_out"):
     """The job passed its deadline."""
+
+
+class TooLate(Interrupted, code="too_late"):
+    """A capture waited so long that the screen is no longer the one that was asked for."""
 
 
 class WorkerDied(Interrupted, code="worker_died"):

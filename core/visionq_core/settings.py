@@ -53,6 +53,7 @@ class Settings(Form):
     max_page_height_px: int = Field(32768, gt=0, description="A full-page shot is cut at this height.")
     max_frames: int = Field(3600, gt=0, description="Most frames in a capture.")
     max_capture_minutes: float = Field(30, gt=0, description="Largest `timeout_ms` of a capture.")
+    max_capture_delay_s: float = Field(20, gt=0, description="A capture that waited longer fails.")
     max_waiting_jobs: int = Field(10_000, gt=0, description="Most jobs waiting in one queue.")
     keep_hours: float = Field(24, ge=1, description="How long results and images are kept.")
     max_store_gib: float = Field(5, gt=0, description="Past this size, the oldest jobs expire early.")

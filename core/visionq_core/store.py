@@ -6,11 +6,15 @@ list of references: drop the jobs from before some moment, then the files from b
 
 import hashlib
 import os
+import time
 from contextlib import suppress
 from pathlib import Path
 
 from visionq_core.files import Bytes, write_privately
 from visionq_core.home import Home
+
+SAFE_S = 3600
+"""Nothing this young expires, however full the store."""
 
 
 class Store:
@@ -40,6 +44,11 @@ class Store:
                     stat = entry.stat()
                     ages.append((stat.st_mtime, stat.st_size))
         return sorted(ages, reverse=True)
+
+    def room(self, cap_gib: float) -> float:
+        """The bytes that can be added, given that old files can be cleared away and young ones cannot."""
+        since = time.time() - SAFE_S
+        return cap_gib * 2**30 - sum(size for used, size in self.ages() if used > since)
 
     def drop_before(self, moment: float) -> None:
         for path in self.folder.iterdir():

@@ -12,7 +12,7 @@ from visionq_core.errors import VisionqError
 from visionq_core.geometry import Box
 from visionq_core.jobs.annotate import Annotate, AnnotateResult
 from visionq_core.jobs.base import Picture
-from visionq_core.jobs.capture import Capture, CaptureResult
+from visionq_core.jobs.capture import Capture, CaptureResult, Permission, PermissionResult
 from visionq_core.jobs.describe import Describe, DescribeResult
 from visionq_core.jobs.order import Caller
 from visionq_core.jobs.preview import Preview, PreviewResult, Step
@@ -30,6 +30,8 @@ __all__ = [
     "DescribeResult",
     "Job",
     "JobState",
+    "Permission",
+    "PermissionResult",
     "Picture",
     "Preview",
     "PreviewResult",

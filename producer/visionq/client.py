@@ -58,7 +58,9 @@ class Client:
         return link
 
     def staging(self) -> Staging:
-        return Staging(self.caller, self.settings(), self.store, lambda job_id: self.job(job_id).result_so_far())
+        return Staging(
+            self.caller, self.settings(), self.home, self.store, lambda job_id: self.job(job_id).result_so_far()
+        )
 
     def submit(self, spec: Spec[R]) -> Job[R]:
         """Queue a job and return at once. Input that cannot work is refused here, and nothing is queued."""

@@ -63,7 +63,7 @@ def test_a_text_only_model_receives_the_words(dsh, display):
     assert model.images == []
     assert "Quarterly harvest" in results["preview"]
     assert "Order pears" in results["preview"]
-    assert "#3 at" in results["capture"]
+    assert "3 frames of" in results["capture"]
     assert "Platform 42" in results["read"]
     assert re.match(r"Error: .*absent\.png", results["mistake"], re.DOTALL)
     assert job_id(results["fetched"]) == job_id(results["preview"])

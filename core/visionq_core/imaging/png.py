@@ -4,6 +4,8 @@ Rows are left unfiltered and deflated by ISA-L. Files are about a third larger t
 """
 
 import struct
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from isal import isal_zlib
@@ -14,20 +16,56 @@ from visionq_core.store import Store
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _RGB8 = bytes([8, 2, 0, 0, 0])
 _FILTER_UP = 2
+_ZLIB_HEADER = b"\x78\x01"
+_LAST_BLOCK = b"\x03\x00"
+BAND_ROWS = 32
+"""Few enough to stay in the processor's cache at 4K."""
 
 
 def _chunk(kind: bytes, body: bytes) -> bytes:
     return struct.pack(">I", len(body)) + kind + body + struct.pack(">I", isal_zlib.crc32(body, isal_zlib.crc32(kind)))
 
 
-def encode(rgb: np.ndarray) -> bytes:
-    height, width = rgb.shape[:2]
-    rows = np.zeros((height, 1 + width * 3), np.uint8)
-    rows[:, 1:] = rgb.reshape(height, -1)
-    header = struct.pack(">II", width, height) + _RGB8
-    return (
-        SIGNATURE + _chunk(b"IHDR", header) + _chunk(b"IDAT", isal_zlib.compress(rows.data, 1)) + _chunk(b"IEND", b"")
-    )
+class Band(NamedTuple):
+    """Some rows, compressed by themselves, so that the next frame can reuse them."""
+
+    chunk: bytes
+    adler: int
+    length: int
+
+
+def pack(pixels: np.ndarray) -> Band:
+    """`pixels` is RGB, or BGRA as screens give it."""
+    height, width, channels = pixels.shape
+    rows = np.empty((height, 1 + width * 3), np.uint8)
+    rows[:, 0] = 0
+    rgb = rows[:, 1:].reshape(height, width, 3)
+    if channels == 4:
+        import cv2  # slow to import, but several times quicker than numpy at this
+
+        cv2.cvtColor(pixels, cv2.COLOR_BGRA2RGB, dst=rgb)
+    else:
+        rgb[:] = pixels
+    deflater = isal_zlib.compressobj(1, wbits=-15)
+    body = deflater.compress(rows.data) + deflater.flush(isal_zlib.Z_FULL_FLUSH)
+    return Band(_chunk(b"IDAT", body), isal_zlib.adler32(rows.data), rows.size)
+
+
+def assemble(width: int, height: int, bands: Sequence[Band]) -> bytes:
+    low, high = 1, 0
+    for band in bands:  # Adler-32 of the whole, from those of its parts
+        low, high = (
+            (low + (band.adler & 0xFFFF) - 1) % 65521,
+            (high + (band.adler >> 16) + band.length * (low - 1)) % 65521,
+        )
+    header = _chunk(b"IHDR", struct.pack(">II", width, height) + _RGB8) + _chunk(b"IDAT", _ZLIB_HEADER)
+    trailer = _chunk(b"IDAT", _LAST_BLOCK + struct.pack(">HH", high, low)) + _chunk(b"IEND", b"")
+    return b"".join([SIGNATURE, header, *(band.chunk for band in bands), trailer])
+
+
+def encode(pixels: np.ndarray) -> bytes:
+    height, width = pixels.shape[:2]
+    return assemble(width, height, [pack(pixels[top : top + BAND_ROWS]) for top in range(0, height, BAND_ROWS)])
 
 
 def size(data: bytes) -> tuple[int, int]:

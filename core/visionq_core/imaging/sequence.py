@@ -1,5 +1,6 @@
 """Summing up a sequence of frames: its timing, what moved, key frames and a contact sheet."""
 
+import time
 from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
@@ -13,6 +14,8 @@ from visionq_core.store import Store
 
 KEY_FRAMES = 4
 SHEET_FRAMES = 12
+COMPARING_S = 1.5
+"""Telling a flash from motion means decoding frames. The largest go first; those left over count as motion."""
 
 
 def summarise(frames: list[Frame], regions: list[list[Box]], interval_ms: float, store: Store) -> Sequence:
@@ -20,13 +23,17 @@ def summarise(frames: list[Frame], regions: list[list[Box]], interval_ms: float,
     if len(frames) < 2:
         return Sequence(frames=frames, key_frames=[1] * len(frames))
 
+    give_up_at = time.monotonic() + COMPARING_S
+
     @lru_cache(3)
     def pixels(path: Path) -> np.ndarray:
         return decode.pixels(path.read_bytes())
 
     def same_at(first: int, second: int, box: Box) -> bool:
         a, b = frames[first].image.path, frames[second].image.path
-        return a == b or np.array_equal(pixels(a)[box.slices], pixels(b)[box.slices])
+        return a == b or (
+            time.monotonic() < give_up_at and np.array_equal(pixels(a)[box.slices], pixels(b)[box.slices])
+        )
 
     found = timeline.movements(frames, regions, same_at)
     tiles = (

@@ -31,6 +31,7 @@ def movements(frames: list[Frame], regions: list[list[Box]], same_at: SameAt) ->
     tracks = _follow(frames, regions)
     if len(tracks) > MAX_MOVEMENTS:
         tracks = _follow(frames, [[Box.around(boxes)] if boxes else [] for boxes in regions], near=10_000)
+    tracks.sort(key=lambda track: -track.box.area)
     found = [movement for track in tracks for movement in _name(track, frames, same_at)]
     return sorted(found, key=lambda movement: (movement.frame, movement.box.y1))
 

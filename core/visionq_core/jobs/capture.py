@@ -1,46 +1,153 @@
-"""Pictures of the screen."""
+"""Pictures of the screen, and whether they may be taken."""
 
+from datetime import datetime
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from visionq_core.errors import OverLimit
-from visionq_core.jobs.base import Picture, Result, Spec
+from visionq_core.errors import BadInput, NotAllowed, OverLimit
+from visionq_core.export import check_own, numbered
+from visionq_core.guard import is_inside
+from visionq_core.jobs.base import Result, Spec
 from visionq_core.jobs.fields import Region
-from visionq_core.jobs.sequence import Frame
+from visionq_core.jobs.review import Review, Reviewed
+from visionq_core.jobs.sequence import Sequence
+from visionq_core.model import Model
+from visionq_core.paths import locate
 from visionq_core.settings import Settings
 
 if TYPE_CHECKING:
     from visionq_core.jobs.staging import Staging
 
+USUAL_BURST = 6
+USUAL_INTERVAL_MS = 200
+USUAL_WAIT_MS = 10_000
+SELECT_MS = 60_000
+MODE_OF = {"region": "region", "display": "display", "title": "window"}
 
-class CaptureResult(Result):
-    frames: list[Frame] = []
-    interval_ms: float | None = None
-    dropped: int = 0
-    changes: list[Any] = []
-    contact_sheet: Picture | None = None
 
-    def pictures(self) -> list[Picture]:
-        return [frame.image for frame in self.frames]
+class Display(Model):
+    index: int
+    name: str
+    x: int
+    y: int
+    width: int
+    height: int
+    main: bool
+    scale: float
+    """Picture pixels to one unit of `x`, `y`, `width` and `height`."""
+
+
+class CaptureResult(Sequence, Reviewed):
+    mode: str = ""
+    region: str = ""
+    """What was captured, as x,y,w,h from the main display's top left."""
+    scale: float = 1
+    """Picture pixels to one unit of `region`."""
+    window: str | None = None
+    displays: list[Display] = []
+    captured_at: datetime | None = None
+    ended_because: Literal["frames", "still"] | None = None
+    saved_to: list[Path] = []
 
 
 class Capture(Spec[CaptureResult]):
-    """Capture the screen: one frame or many."""
+    """Capture the user's screen. Several frames also give a timeline of what moved."""
 
-    mode: Literal["screen", "region"] = "screen"
+    mode: Literal["screen", "display", "region", "window", "select", "displays"] = Field(
+        "screen", description="screen is the main display; select asks the user; displays only lists them."
+    )
     region: Region | None = Field(None, description="x,y,w,h from the main display's top left.")
-    frames: int = Field(1, ge=1)
-    interval_ms: float = Field(200, ge=0)
+    display: int | None = Field(None, ge=1, description="1 is the main one.")
+    title: str | None = Field(None, description="Part of a window's title. Default: the topmost.")
+    frames: int | None = Field(None, ge=1)
+    interval_ms: float | None = Field(None, ge=0)
+    duration_ms: float | None = Field(None, gt=0)
     timeout_ms: int = Field(300_000, gt=0)
+    include_cursor: bool = False
+    path: str | None = Field(None, description="Also save as this .png.")
+    wait_for_change: bool = Field(False, description="Start when something moves.")
+    wait_timeout_ms: int | None = Field(None, gt=0)
+    until_still: bool | None = Field(None, description="Stop when it stops moving.")
+    question: str = Field("", description="Ask a vision model about it.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _imply_mode(cls, values: Any) -> Any:
+        implied = [mode for name, mode in MODE_OF.items() if values.get(name) is not None]
+        return values | {"mode": implied[0]} if implied and values.get("mode", "screen") == "screen" else values
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        for name, mode in MODE_OF.items():
+            if getattr(self, name) is not None and self.mode != mode:
+                raise ValueError(f"{name} goes only with mode {mode}")
+        if self.mode == "region" and not self.region:
+            raise ValueError("mode region needs region, as x,y,w,h")
+        if self.duration_ms and self.frames and self.interval_ms is not None:
+            raise ValueError("give at most two of frames, interval_ms and duration_ms")
+        if self.duration_ms and (self.frames == 1 or self.interval_ms == 0):
+            raise ValueError("duration_ms needs at least 2 frames, and an interval_ms above 0")
+        if self.mode == "select" and (self.schedule()[0] > 1 or self.wait_for_change):
+            raise ValueError("mode select takes one frame. For more, pass the region that it reports")
+        return self
+
+    def schedule(self) -> tuple[int, float]:
+        """How many frames, and how far apart."""
+        if self.duration_ms and self.interval_ms:
+            return max(2, int(self.duration_ms / self.interval_ms) + 1), self.interval_ms
+        timed = self.duration_ms or self.interval_ms is not None
+        frames = self.frames or (50 if self.until_still else USUAL_BURST if timed else 1)
+        if self.duration_ms:
+            return frames, self.duration_ms / (frames - 1)
+        return frames, USUAL_INTERVAL_MS if self.interval_ms is None else self.interval_ms
 
     def stage(self, staging: "Staging") -> Self:
-        if self.frames > (limit := staging.settings.max_frames):
-            raise OverLimit(f"A capture may have at most {limit} frames (setting max_frames).")
-        return self
+        settings, (frames, _) = staging.settings, self.schedule()
+        if frames > settings.max_frames:
+            raise OverLimit(f"{frames} frames is over the limit of {settings.max_frames} (setting max_frames).")
+        if self.timeout_ms > settings.max_capture_minutes * 60_000:
+            raise OverLimit(
+                f"timeout_ms is over {settings.max_capture_minutes:g} minutes (setting max_capture_minutes)."
+            )
+        if not self.path:
+            return self
+        caller, path = staging.caller, locate(self.path, staging.caller.workspace)
+        if path.suffix.lower() != ".png":
+            raise BadInput(f"path must end in .png, unlike {path.name}.")
+        if caller.read_only or not (caller.trusted or is_inside(path, [caller.workspace])):
+            where = "in read-only mode" if caller.read_only else f"outside the workspace {caller.workspace}"
+            raise NotAllowed(f"Nothing is written {where}. Leave out path; the result names each picture's file.")
+        for each in numbered(path, [".png"] * frames):
+            check_own(each, staging.home.folder("written"))
+        return self.model_copy(update={"path": str(path)})
 
     def deadline_s(self, settings: Settings) -> float:
         return self.timeout_ms / 1000
 
     def repeatable(self) -> bool:
         return False
+
+    def follow_up(self, staging: "Staging") -> Review | None:
+        wanted = self.mode != "displays" and (self.question or not staging.caller.sees)
+        return Review(question=self.question, read_text=not staging.caller.sees) if wanted else None
+
+
+class PermissionResult(Result):
+    platform: str = ""
+    authorized: bool = False
+    target: str = ""
+    """The application that the system grants or denies it to."""
+    reason: str | None = None
+    guidance: str | None = None
+    settings_opened: bool = False
+
+
+class Permission(Spec[PermissionResult]):
+    """Test whether the screen can be captured. guide also opens the system's settings."""
+
+    action: Literal["check", "guide"] = "check"
+
+    def deadline_s(self, settings: Settings) -> float:
+        return 60

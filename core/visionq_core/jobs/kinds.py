@@ -5,9 +5,10 @@ from typing import Any
 
 from visionq_core.jobs.annotate import Annotate, AnnotateResult
 from visionq_core.jobs.base import Result, Spec
-from visionq_core.jobs.capture import Capture, CaptureResult
+from visionq_core.jobs.capture import Capture, CaptureResult, Permission, PermissionResult
 from visionq_core.jobs.describe import Describe, DescribeResult
 from visionq_core.jobs.preview import Preview, PreviewResult
+from visionq_core.jobs.review import Review, ReviewResult
 
 WORKERS = ("browser", "capture", "model")
 
@@ -49,6 +50,16 @@ KINDS = {
             handler="visionq_workers.capture.capture.capture",
             tool="screenshot",
         ),
+        Kind(
+            "permission",
+            Permission,
+            PermissionResult,
+            worker="capture",
+            handler="visionq_workers.capture.permission.permission",
+            tool="screen_permission",
+            arguments=("action",),
+        ),
+        Kind("review", Review, ReviewResult, worker="model", handler="visionq_workers.model.review.review"),
         Kind(
             "describe",
             Describe,

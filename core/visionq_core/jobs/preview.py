@@ -13,6 +13,7 @@ from visionq_core.files import write_privately
 from visionq_core.geometry import Box
 from visionq_core.jobs.base import Picture, Spec
 from visionq_core.jobs.fields import split_list
+from visionq_core.jobs.review import Review, Reviewed
 from visionq_core.jobs.sequence import Sequence
 from visionq_core.model import Form, Model
 from visionq_core.paths import locate, unwrap
@@ -80,7 +81,7 @@ class Shot(Model):
     change: Change | None = None
 
 
-class PreviewResult(Sequence, Shot):
+class PreviewResult(Sequence, Reviewed, Shot):
     other_widths: list[Shot] = []
     latest: Path | None = None
     """The copy in `.preview/shots`, which the next preview of this target replaces."""
@@ -162,6 +163,7 @@ class Preview(Spec[PreviewResult]):
     storage_state: str | None = Field(None, description="A login file saved by Playwright.")
     frames: int = Field(1, ge=1, le=300, description="Several, to film an animation.")
     interval_ms: float = Field(100, ge=0, le=10_000)
+    question: str = Field("", description="Ask a vision model about it.")
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -215,6 +217,9 @@ class Preview(Spec[PreviewResult]):
 
     def repeatable(self) -> bool:
         return not self.steps
+
+    def follow_up(self, staging: "Staging") -> Review | None:
+        return Review(question=self.question) if self.question else None
 
 
 def _url_of(target: str, staging: "Staging") -> str:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from visionq_core.errors import ExpiredJob
+from visionq_core.home import Home
 from visionq_core.jobs.base import Result
 from visionq_core.jobs.ids import parse_reference
 from visionq_core.jobs.order import Caller
@@ -15,6 +16,7 @@ from visionq_core.store import Store
 class Staging:
     caller: Caller
     settings: Settings
+    home: Home
     store: Store
     result_of: Callable[[str], Result]
 

@@ -103,7 +103,7 @@ class Link:
                 keeper.unregister()
             if self.is_embedded and not embedded.find(self.home):
                 _reap_later(embedded.start(self.home).wait)
-            environ = environment.pick(environment.SYSTEM + environment.PYTHON) | {
+            environ = environment.pick(environment.SYSTEM + environment.PYTHON + environment.LAUNCHER) | {
                 "VISIONQ_HOME": str(self.home.path),
                 "VISIONQ_REDIS_URL": self.settings.redis_url,
                 "VISIONQ_AUTOSTART": str(self.settings.autostart),

@@ -3,14 +3,16 @@
 from functools import singledispatch
 
 from visionq.job import typed_result
+from visionq.text.capture import describe_capture, describe_permission
 from visionq.text.preview import describe_preview
 from visionq.text.reply import Reply, count, lines
 from visionq_core.jobs.annotate import AnnotateResult
 from visionq_core.jobs.base import Result
-from visionq_core.jobs.capture import CaptureResult
+from visionq_core.jobs.capture import CaptureResult, PermissionResult
 from visionq_core.jobs.describe import DescribeResult
 from visionq_core.jobs.order import Caller
 from visionq_core.jobs.preview import PreviewResult
+from visionq_core.jobs.review import Reviewed
 from visionq_core.jobs.state import JobState
 
 
@@ -30,7 +32,17 @@ def reply_to(state: JobState, caller: Caller, how_to_fetch: str) -> Reply:
     result = typed_result(state)
     body = render(result, state.id, caller) if result else Reply("")
     notes = [f"Note: {note}" for note in result.notes] if result else []
-    return Reply(lines(headline(state), *notes, body.text), body.pictures, state.status != "done", data)
+    return Reply(
+        lines(headline(state), *notes, _answer(result), body.text), body.pictures, state.status != "done", data
+    )
+
+
+def _answer(result: Result | None) -> str | None:
+    if not isinstance(result, Reviewed):
+        return None
+    if result.answer_error:
+        return f"The picture could not be read: [{result.answer_error.code}] {result.answer_error.message}"
+    return f"Answer: {result.answer}" if result.answer else None
 
 
 @singledispatch
@@ -40,12 +52,8 @@ def render(result: Result, job_id: str, caller: Caller) -> Reply:
 
 
 render.register(PreviewResult, describe_preview)
-
-
-@render.register
-def _(result: CaptureResult, job_id: str, caller: Caller) -> Reply:
-    frames = [f"#{n} at {each.at_ms:.0f} ms: {each.image.path}" for n, each in enumerate(result.frames, 1)]
-    return Reply(lines(*frames[:10]), result.pictures()[:10])
+render.register(CaptureResult, describe_capture)
+render.register(PermissionResult, describe_permission)
 
 
 @render.register

@@ -1,8 +1,6 @@
 """A preview in words, enough for a model that cannot see to iterate on a UI."""
 
-import json
-
-from visionq.text.reply import Reply, count, lines, percent, within_budget
+from visionq.text.reply import Reply, count, lines, percent, quoted, within_budget
 from visionq.text.sequence import timeline
 from visionq_core.jobs.order import Caller
 from visionq_core.jobs.preview import Change, PageElement, PreviewResult, Shot
@@ -49,10 +47,6 @@ def _shot(shot: Shot, budget: int) -> str:
         f"Page: {shot.url} {quoted(shot.title)}" if shot.title else None,
         *_elements(shot, budget),
     )
-
-
-def quoted(text: str, most: int = 200) -> str:
-    return json.dumps(text if len(text) <= most else f"{text[:most]}…", ensure_ascii=False)
 
 
 def _change(change: Change) -> str:

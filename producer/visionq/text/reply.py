@@ -1,5 +1,6 @@
 """The form of every tool's answer."""
 
+import json
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -48,3 +49,11 @@ def count(number: int, noun: str) -> str:
 
 def percent(share: float) -> str:
     return "under 0.01%" if 0 < share < 0.0001 else f"{share * 100:.3g}%"
+
+
+def quoted(text: str, most: int = 200) -> str:
+    return json.dumps(text if len(text) <= most else f"{text[:most]}…", ensure_ascii=False)
+
+
+def shortened(text: str, most: int, way_out: str) -> str:
+    return text if len(text) <= most else f"{text[:most]}\n({len(text) - most} more characters; {way_out}.)"

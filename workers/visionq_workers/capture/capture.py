@@ -1,37 +1,133 @@
 """The capture handler."""
 
-import sys
 import time
+from collections.abc import Callable
+from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
+from typing import Any
 
-import mss
 import numpy as np
 
-from visionq_core.errors import NoScreen
-from visionq_core.imaging import png
-from visionq_core.jobs.capture import Capture, CaptureResult
-from visionq_core.jobs.fields import region_box
-from visionq_core.jobs.sequence import Frame
+from visionq_core.errors import BadInput, StoreFull, TimedOut, TooLate, VisionqError
+from visionq_core.export import numbered, write_own
+from visionq_core.imaging import sequence
+from visionq_core.jobs.capture import USUAL_WAIT_MS, Capture, CaptureResult
+from visionq_workers.capture.aim import aim, list_displays
+from visionq_workers.capture.recorder import Recorder, changed_bands, changed_regions
+from visionq_workers.capture.screens import open_screen
 from visionq_workers.runtime.context import Context
+
+WATCH_S = 0.02
+CARET_PX = 12
+"""A change no wider than this is taken for a text caret, which neither starts nor prolongs a capture."""
+STILL_MS = 600
+
+Grab = Callable[[], np.ndarray]
 
 
 def capture(spec: Capture, context: Context) -> CaptureResult:
-    display = context.environ.get("DISPLAY")
-    if sys.platform == "linux" and not display:
-        raise NoScreen("There is no screen: DISPLAY is not set. Run this in a desktop session, or under xvfb-run.")
-    frames = []
+    if spec.mode == "displays":
+        with open_screen(context) as screen:
+            return CaptureResult(mode=spec.mode, displays=list_displays(screen))
+    waited_s = time.time() - context.submitted
+    if waited_s > context.settings.max_capture_delay_s:
+        raise TooLate(f"The capture waited {waited_s:.0f} s for a worker, and the screen has moved on. Ask again.")
+
+    total, interval_ms = spec.schedule()
+    recorder = Recorder(context, total)
+    fields: dict[str, Any] = {}
+    failure: BaseException | None = None
     try:
-        with mss.MSS(display=display) if display else mss.MSS() as screen:
-            main = screen.primary_monitor
-            area = region_box(spec.region).moved(main["left"], main["top"]) if spec.region else main
-            start = time.monotonic()
-            for number in range(spec.frames):
-                context.sleep(start + number * spec.interval_ms / 1000 - time.monotonic())
-                at_ms = (time.monotonic() - start) * 1000
-                frames.append(
-                    Frame(image=png.save(context.store, np.asarray(screen.grab(area))[..., 2::-1]), at_ms=at_ms)
-                )
-                context.save(frames=frames[-1:])
-                context.progress(len(frames), spec.frames)
-    except mss.ScreenShotError as error:
-        raise NoScreen(f"Cannot capture the screen: {error}.") from None
-    return CaptureResult(frames=frames, interval_ms=frames[-1].at_ms / (len(frames) - 1) if len(frames) > 1 else None)
+        _record(spec, context, recorder, fields)
+    except VisionqError as error:
+        failure = error
+    finally:
+        failure = recorder.finish() or failure
+
+    if recorder.frames:
+        try:
+            fields |= sequence.summarise(recorder.frames, recorder.regions, interval_ms, context.store).model_dump(
+                exclude={"frames", "notes"}
+            )
+            fields["saved_to"] = _save_copies(spec, recorder, total, context)
+        except (StoreFull, BadInput) as error:
+            failure = failure or error
+    if failure:
+        context.save(**{name: value for name, value in fields.items() if name != "notes"})
+        raise failure
+    return CaptureResult(frames=recorder.frames, **fields)
+
+
+def _record(spec: Capture, context: Context, recorder: Recorder, fields: dict[str, Any]) -> None:
+    total, interval_ms = spec.schedule()
+    with open_screen(context, spec.include_cursor) as screen:
+        target = aim(spec, screen)
+        grab = partial(screen.grab, target.box)
+        if spec.wait_for_change:
+            *lead_in, (first, start) = _await_change(grab, spec, context)[-min(total, 2) :]
+        else:
+            lead_in, start = [], time.monotonic()
+            first = grab() if target.picture is None else target.picture
+        if not _is_lit(first):
+            target.notes.append(f"The picture is all black. {screen.why_black}")
+        fields |= {"mode": spec.mode, "region": target.region, "window": target.window, "notes": target.notes}
+        fields |= {"scale": round(first.shape[1] / target.box.width, 3), "captured_at": datetime.now(UTC)}
+        context.save(**fields)
+
+        zero = lead_in[0][1] if lead_in else start
+        for pixels, grabbed in (*lead_in, (first, start)):
+            recorder.add(pixels, (grabbed - zero) * 1000)
+        taken, slot = len(lead_in) + 1, 0
+        del first, lead_in, pixels
+        until_still = spec.wait_for_change if spec.until_still is None else spec.until_still
+        while taken < total:
+            if until_still and _is_still(recorder, interval_ms):
+                fields["ended_because"] = "still"
+                return
+            # Slots count from the start, so lateness never adds up. One that has wholly passed is missed.
+            slot = max(slot + 1, int((time.monotonic() - start) * 1000 / interval_ms) if interval_ms else 0)
+            context.sleep(start + slot * interval_ms / 1000 - time.monotonic())
+            at_ms = (time.monotonic() - zero) * 1000
+            recorder.add(grab(), at_ms)
+            taken += 1
+    fields["ended_because"] = "frames"
+
+
+def _is_lit(pixels: np.ndarray) -> bool:
+    return bool(pixels[::16, ::16, :3].any() or pixels[..., :3].any())
+
+
+def _await_change(grab: Grab, spec: Capture, context: Context) -> list[tuple[np.ndarray, float]]:
+    """The last picture before the change, and the first with it; each with its time."""
+    wait_ms = spec.wait_timeout_ms or USUAL_WAIT_MS
+    then = time.monotonic()
+    before, until = grab(), then + wait_ms / 1000
+    while then < until:
+        context.sleep(WATCH_S)
+        now, after = time.monotonic(), grab()
+        tops = changed_bands(before, after) if before.shape == after.shape else []
+        if tops and any(box.width > CARET_PX for box in changed_regions(before, after, tops)):
+            return [(before, then), (after, now)]
+        before, then = after, now
+    raise TimedOut(f"Nothing moved in {wait_ms} ms. Raise wait_timeout_ms, or leave out wait_for_change.")
+
+
+def _is_still(recorder: Recorder, interval_ms: float) -> bool:
+    count = len(recorder.frames)
+    for index in range(count - 1, -1, -1):
+        if recorder.frames[count - 1].at_ms - recorder.frames[index].at_ms >= max(STILL_MS, 1.9 * interval_ms):
+            return True
+        if any(box.width > CARET_PX for box in recorder.regions[index]):
+            break
+    return False
+
+
+def _save_copies(spec: Capture, recorder: Recorder, total: int, context: Context) -> list[Path]:
+    copies = numbered(Path(spec.path), [".png"] * total)[: len(recorder.frames)] if spec.path else []
+    try:
+        for copy, frame in zip(copies, recorder.frames, strict=False):
+            write_own(copy, frame.image.path.read_bytes(), context.home.folder("written"))
+    except OSError as error:
+        raise BadInput(f"Cannot write {spec.path}: {error.strerror}. The frames are in the store.") from None
+    return copies

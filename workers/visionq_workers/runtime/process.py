@@ -21,8 +21,8 @@ SUPERVISOR = "VISIONQ_SUPERVISOR"
 """Names the supervisor's process file. A worker drains once its supervisor has gone."""
 DRAINING = b"visionq: draining"
 """On standard output, asks the supervisor for a replacement now, not once the drain is over."""
-SLOTS = {"browser": 8, "capture": 8, "model": 64}
-"""Jobs at once. Pages compete for the processor; provider calls only wait."""
+SLOTS = {"browser": 8, "capture": 64, "model": 64}
+"""Jobs at once. Pages compete for the processor; captures and provider calls mostly wait."""
 
 
 def on_stop_signal(stop: Callable[[], object]) -> None:

@@ -11,13 +11,11 @@ from visionq_core.queue.engine import open_queue
 from visionq_core.settings import Settings
 from visionq_core.stack.link import Link
 from visionq_core.stack.processes import MAX_LOG_BYTES
-from visionq_core.store import Store
+from visionq_core.store import SAFE_S, Store
 
 UNCLAIMED_S = 3
 """A popped job is claimed within milliseconds, unless its worker died in between."""
 EXPIRE_EVERY_S = 300
-SAFE_S = 3600
-"""Nothing this young expires, however full the store."""
 
 _PUT_BACK = "if redis.call('LREM', KEYS[1], 1, ARGV[1]) > 0 then redis.call('LPUSH', KEYS[2], ARGV[1]) end"
 

@@ -1,0 +1,28 @@
+"""The follow-up to a preview or a capture: a model's answer about its pictures, and the text in them."""
+
+from visionq_core.jobs.base import Result, Spec
+from visionq_core.jobs.state import Failure
+from visionq_core.model import Model
+
+
+class TextChange(Model):
+    frame: int
+    appeared: list[str]
+    vanished: list[str]
+
+
+class ReviewResult(Result):
+    answer: str | None = None
+    text: str | None = None
+    """What the first frame says, read locally."""
+    text_changes: list[TextChange] = []
+    """From each key frame to the next."""
+
+
+class Reviewed(ReviewResult):
+    answer_error: Failure | None = None
+
+
+class Review(Spec[ReviewResult]):
+    question: str = ""
+    read_text: bool = False

@@ -1,0 +1,55 @@
+"""A capture in words."""
+
+from visionq.text.reply import Reply, lines, quoted, shortened
+from visionq.text.sequence import timeline
+from visionq_core.jobs.capture import CaptureResult, PermissionResult
+from visionq_core.jobs.order import Caller
+
+TEXT_BUDGET = 8000
+
+
+def describe_capture(result: CaptureResult, job_id: str, caller: Caller) -> Reply:
+    if not result.frames:
+        rows = (
+            f"Display {each.index}{' (main)' * each.main}, {each.name}: "
+            f"{each.x},{each.y},{each.width},{each.height} at scale {each.scale:g}"
+            for each in result.displays
+        )
+        return Reply(lines(*rows))
+    image = result.frames[0].image
+    is_single = len(result.frames) == 1
+    body = (
+        Reply(f"Picture {image.width}x{image.height}: {image.path}", [image]) if is_single else timeline(result, job_id)
+    )
+    window = f"window {quoted(result.window)} at " if result.window is not None else ""
+    scale = f", {result.scale:g} picture pixels to each unit" if result.scale != 1 else ""
+    changes = [
+        f"Text {verb} by #{change.frame}: {', '.join(quoted(text, 100) for text in texts[:20])}"
+        for change in result.text_changes
+        for verb, texts in (("appeared", change.appeared), ("vanished", change.vanished))
+        if texts
+    ]
+    text = shortened(
+        result.text or "(none)", TEXT_BUDGET if is_single else TEXT_BUDGET // 5, f"read {job_id}#1 for all"
+    )
+    return Reply(
+        lines(
+            f"Captured {window}{result.region} (x,y,w,h){scale}." if result.region else None,
+            body.text,
+            "It stopped because the screen became still." if result.ended_because == "still" else None,
+            f"Saved as {result.saved_to[0]}{' and so on' * (not is_single)}" if result.saved_to else None,
+            *changes,
+            None if result.text is None else f"Text{' in #1' * (not is_single)}, by OCR:\n{text}",
+        ),
+        body.pictures,
+    )
+
+
+def describe_permission(result: PermissionResult, job_id: str, caller: Caller) -> Reply:
+    verdict = f"The screen can be captured{f' by {result.target}' if result.target else ''}."
+    guidance = result.guidance if result.authorized else None  # else the reason holds it
+    return Reply(
+        lines(
+            verdict if result.authorized else result.reason, guidance, "The settings are open." * result.settings_opened
+        )
+    )
