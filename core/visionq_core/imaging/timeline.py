@@ -33,7 +33,7 @@ def movements(frames: list[Frame], regions: list[list[Box]], same_at: SameAt) ->
         tracks = _follow(frames, [[Box.around(boxes)] if boxes else [] for boxes in regions], near=10_000)
     tracks.sort(key=lambda track: -track.box.area)
     found = [movement for track in tracks for movement in _name(track, frames, same_at)]
-    return sorted(found, key=lambda movement: (movement.frame, movement.box.y1))
+    return sorted(_join_motions(found), key=lambda movement: (movement.frame, movement.box.y1))
 
 
 def _follow(frames: list[Frame], regions: list[list[Box]], near: int = NEAR) -> list[_Track]:
@@ -71,6 +71,27 @@ def _follow(frames: list[Frame], regions: list[list[Box]], near: int = NEAR) -> 
             if track not in active:
                 active.append(track)
     return tracks
+
+
+def _join_motions(found: list[Movement]) -> list[Movement]:
+    """The paragraphs of a scrolling page move together, and are one motion."""
+    joined = [each for each in found if each.kind != "motion"]
+    motions = [each for each in found if each.kind == "motion"]
+    while motions:
+        one = motions.pop()
+        other = next((each for each in motions if _together(one, each)), None)
+        if other is None:
+            joined.append(one)
+            continue
+        motions.remove(other)
+        first, last = min(one, other, key=lambda each: each.frame), max(one, other, key=lambda each: each.end_frame)
+        span = {"end_ms": last.end_ms, "end_frame": last.end_frame, "times": max(one.times, other.times)}
+        motions.append(first.model_copy(update=span | {"box": Box.around([one.box, other.box])}))
+    return joined
+
+
+def _together(a: Movement, b: Movement) -> bool:
+    return a.frame <= b.end_frame and b.frame <= a.end_frame and a.box.distance(b.box) <= 4 * NEAR
 
 
 def _alike(a: Box, b: Box) -> bool:

@@ -13,6 +13,7 @@ from visionq_core.errors import BadInput, StoreFull, TimedOut, TooLate, VisionqE
 from visionq_core.export import numbered, write_own
 from visionq_core.imaging import sequence
 from visionq_core.jobs.capture import USUAL_WAIT_MS, Capture, CaptureResult
+from visionq_workers.capture import heap
 from visionq_workers.capture.aim import aim, list_displays
 from visionq_workers.capture.recorder import Recorder, changed_bands, changed_regions
 from visionq_workers.capture.screens import open_screen
@@ -53,6 +54,7 @@ def capture(spec: Capture, context: Context) -> CaptureResult:
             fields["saved_to"] = _save_copies(spec, recorder, total, context)
         except (StoreFull, BadInput) as error:
             failure = failure or error
+    heap.release()
     if failure:
         context.save(**{name: value for name, value in fields.items() if name != "notes"})
         raise failure

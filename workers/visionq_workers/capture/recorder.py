@@ -61,12 +61,13 @@ class Recorder:
             raise self._failure
         before, tops = self._latest, changed_bands(self._latest, pixels)
         if not tops:
-            self._encoder.submit(self._record, None, None, [], at_ms)
+            self._encoder.submit(self._record, None, [], [], at_ms)
             return
         if before is not None and before.shape != pixels.shape:
             raise NoScreen("The display's resolution changed during the capture. Capture again.")
         self._latest = pixels
-        self._backlog.append(self._encoder.submit(self._record, before, pixels, tops, at_ms))
+        regions = [] if before is None else changed_regions(before, pixels, tops)
+        self._backlog.append(self._encoder.submit(self._record, pixels, tops, regions, at_ms))
         while self._backlog and (
             self._backlog[0].done() or len(self._backlog) > max(1, BACKLOG_BYTES // pixels.nbytes)
         ):
@@ -78,17 +79,16 @@ class Recorder:
         self._latest = None
         return self._failure
 
-    def _record(self, before: np.ndarray | None, pixels: np.ndarray | None, tops: list[int], at_ms: float) -> None:
+    def _record(self, pixels: np.ndarray | None, tops: list[int], regions: list[Box], at_ms: float) -> None:
         if self._failure:
             return
         try:
             image = self.frames[-1].image if pixels is None else self._store(pixels, tops)
-            # The unused fourth byte of a pixel can change by itself.
-            moved = before is not None and pixels is not None and image != self.frames[-1].image
-            self.regions.append(changed_regions(before, pixels, tops) if moved else [])  # type: ignore[arg-type]
         except BaseException as failure:
             self._failure = failure
             return
+        # The unused fourth byte of a pixel can change by itself.
+        self.regions.append(regions if self.frames and image != self.frames[-1].image else [])
         self.frames.append(Frame(image=image, at_ms=round(at_ms, 2)))
         self._context.save(frames=self.frames[-1:])
         self._context.progress(len(self.frames), self._total)
