@@ -1,0 +1,72 @@
+"""From pixels to a page."""
+
+import os
+import re
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+import cv2
+import numpy as np
+
+from visionq_workers.model.ocr import finder
+from visionq_workers.model.ocr.layout import lay_out
+from visionq_workers.model.ocr.memo import Memo
+from visionq_workers.model.ocr.networks import Detector, Recogniser
+from visionq_workers.model.ocr.page import Line, Page
+from visionq_workers.model.ocr.tiles import tiles
+
+TILE = 448
+"""Small enough to stay in the processor's cache, and for a small change to cost little."""
+MARGIN = 32
+MOST_THREADS = 4
+"""Each holds a network's working memory."""
+STRAY_PUNCTUATION = set("{}[]()<>;,^~\"'`")
+FRAME = re.compile(r"[0Oo口□○〇◎①-⓿]?|\(.\)")
+"""What a circle or a box round a short label is read as."""
+
+
+class Engine:
+    def __init__(self) -> None:
+        cv2.setNumThreads(1)
+        self._threads = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS))
+        self._detect = Memo(Detector().spines, most=1000)  # 32 KiB each
+        self._recognise = Memo(Recogniser().read, most=20_000)
+
+    def read(self, rgb: np.ndarray, progress: Callable[[int, int], object]) -> Page:
+        """Progress is in hundredths: the first half for finding text, the second for reading it."""
+        spots = finder.find(rgb, self._spines(rgb, progress))
+        usual = finder.usual_height(spots)
+        readings = self._threads.map(lambda spot: self._line(rgb, spot, usual), spots)
+        lines = []
+        for done, line in enumerate(readings, 1):
+            if line:
+                lines.append(line)
+            progress(50 + 50 * done // len(spots), 100)
+        progress(100, 100)
+        return lay_out(lines)
+
+    def _line(self, rgb: np.ndarray, spot: finder.Spot, usual: float) -> Line | None:
+        text, confidence = self._recognise(finder.strip(rgb, spot, usual))
+        label = finder.framed(rgb, spot.box) if FRAME.fullmatch(text) else None
+        if label and (line := self._line(rgb, label, usual)):
+            return line
+        return Line(text, spot.box, confidence) if _is_text(text, confidence, spot) else None
+
+    def _spines(self, rgb: np.ndarray, progress: Callable[[int, int], object]) -> np.ndarray:
+        """The tiles' masks are stitched before lines are traced in them, so a line across a seam is one line."""
+        spines = np.zeros(rgb.shape[:2], np.uint8)
+        grid = tiles(rgb.shape[1], rgb.shape[0], TILE, MARGIN)
+        masks = self._threads.map(lambda tile: self._detect(rgb[tile.window.slices]), grid)
+        for done, (tile, mask) in enumerate(zip(grid, masks, strict=True), 1):
+            spines[tile.core.slices] = np.unpackbits(mask, axis=1)[tile.core_in_window.slices]
+            progress(50 * done // len(grid), 100)
+        return spines
+
+
+def _is_text(text: str, confidence: float, spot: finder.Spot) -> bool:
+    if spot.detected:
+        return confidence >= 0.5
+    if set(text) <= STRAY_PUNCTUATION:
+        return confidence >= 0.5
+    # Icons and dashes resemble letters, so a stray has to be read with more certainty.
+    return confidence >= 0.8 and spot.box.height >= 7 and any(map(str.isalnum, text))

@@ -1,0 +1,162 @@
+"""Where the text is: the detector says roughly, and the ink says exactly."""
+
+import statistics
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from visionq_core.geometry import Box
+from visionq_core.imaging.changes import runs
+from visionq_workers.model.ocr import ink
+from visionq_workers.model.ocr.layout import same_row
+from visionq_workers.model.ocr.tiles import clipped
+
+CELL_GAP = 1.5
+"""In text heights. A wider gap separates two runs."""
+WORD_GAP = 1.0
+"""In text heights. Runs that are closer than this are one."""
+LARGEST_STRAY = 96
+MOST_STRAYS = 2000
+
+
+class Spot(NamedTuple):
+    box: Box
+    detected: bool = True
+    """False for a stray: ink that the detector passed over, such as a lone brace, or an icon."""
+    corners: np.ndarray | None = None
+    """For text that is not level: its top left, top right and bottom left."""
+
+
+def find(rgb: np.ndarray, spines: np.ndarray) -> list[Spot]:
+    image = Box(0, 0, rgb.shape[1], rgb.shape[0])
+    marks = ink.marks(rgb)
+    tops = marks[:, 1].astype(np.int64)
+    free = np.ones(len(marks), bool)
+    level: list[Spot] = []
+    slanted: list[Spot] = []
+    for outline in cv2.findContours(spines, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        spine = Box.sized(*cv2.boundingRect(outline))
+        if min(spine.width, spine.height) < 3 or cv2.contourArea(outline, oriented=True) > 0:  # a speck or a hole
+            continue
+        corners = _slant(outline)
+        zone = clipped(spine.grown(_reach(*cv2.minAreaRect(outline)[1])), image)
+        bounds = zone.grown(max(2, min(zone.height, zone.width) // 4))
+        near = np.arange(*np.searchsorted(tops, [bounds.y1, bounds.y2]))
+        own = near[_belong(marks[near], zone, bounds)]
+        free[own] = False
+        if corners is None:
+            level += map(Spot, _runs_of(marks[own], spine, zone))
+        else:
+            slanted.append(Spot(zone, corners=corners))
+    return _joined(level + list(_strays(rgb, marks[free], image))) + slanted
+
+
+def framed(rgb: np.ndarray, frame: Box) -> Spot | None:
+    """What is drawn in the middle of a shape, clear of its outline."""
+    marks = ink.marks(rgb[frame.slices])
+    inset = np.array([frame.width, frame.height]) / 8
+    inner = marks[((marks[:, :2] > inset) & (marks[:, 2:] < 7 * inset)).all(axis=1)]
+    return Spot(Box.around(inner.tolist()).moved(frame.x1, frame.y1), detected=False) if len(inner) else None
+
+
+def usual_height(spots: list[Spot]) -> float:
+    return statistics.median([spot.box.height for spot in spots if spot.detected] or [12])
+
+
+def strip(rgb: np.ndarray, spot: Spot, usual: float) -> np.ndarray:
+    """The spot's text alone, level, in a margin of its own background."""
+    if spot.corners is not None:
+        width, height = np.linalg.norm(spot.corners[1:] - spot.corners[0], axis=1).round().astype(int).tolist()
+        upright = np.array([[0, 0], [width, 0], [0, height]], np.float32)
+        turn = cv2.getAffineTransform(spot.corners - np.array(spot.box[:2], np.float32), upright)
+        return cv2.warpAffine(rgb[spot.box.slices], turn, (width, height), borderMode=cv2.BORDER_REPLICATE)
+    pixels = rgb[clipped(spot.box.grown(1), Box(0, 0, rgb.shape[1], rgb.shape[0])).slices]
+    # A row of carets or dashes is much lower than its font, and means nothing when it fills the strip.
+    height = round(usual) if spot.box.height < min(8, usual / 2) else spot.box.height
+    above, beside = round(height * 0.2) + (height - spot.box.height) // 2, round(height * 0.4)
+    colour = ink.background(pixels).tolist()
+    return cv2.copyMakeBorder(pixels, above, above, beside, beside, cv2.BORDER_CONSTANT, value=colour)
+
+
+def _reach(length: float, thickness: float) -> int:
+    """How far text extends past its spine: the detector was trained on boxes shrunk by area over perimeter."""
+    return round(0.8 * (length + 1) * (thickness + 1) / (length + thickness + 2)) + 1
+
+
+def _slant(outline: np.ndarray) -> np.ndarray | None:
+    centre, (length, thickness), degrees = cv2.minAreaRect(outline)
+    if length < thickness:
+        length, thickness, degrees = thickness, length, degrees + 90
+    angle = np.radians((degrees + 100) % 180 - 100)  # upright text is taken to run upwards, as on a chart's axis
+    if length < 4 * thickness or abs(length * np.sin(angle)) < thickness:
+        return None
+    reach = _reach(length, thickness)
+    along = np.array([np.cos(angle), np.sin(angle)]) * (length / 2 + reach)
+    down = np.array([-np.sin(angle), np.cos(angle)]) * (thickness / 2 + reach)
+    return (np.array([-along - down, along - down, down - along]) + centre).astype(np.float32)
+
+
+def _belong(marks: np.ndarray, zone: Box, bounds: Box) -> np.ndarray:
+    """Which marks are a line's letters. Frames, rules and arrows reach too far; other lines are centred elsewhere."""
+    starts, ends = marks[:, :2], marks[:, 2:]
+    centres = (starts + ends) / 2
+    inside = (starts >= bounds[:2]) & (ends <= bounds[2:]) & (centres >= zone[:2]) & (centres <= zone[2:])
+    flat = ends[:, 1] - starts[:, 1] <= max(1, zone.height // 8)
+    is_underscore = flat & (starts[:, 1] >= zone.y2 - 1) & (starts[:, 0] >= zone.x1) & (ends <= bounds[2:]).all(axis=1)
+    return np.asarray((inside.all(axis=1) | is_underscore) & ~(flat & (ends[:, 1] <= zone.y1 + 2)))
+
+
+def _runs_of(letters: np.ndarray, spine: Box, zone: Box) -> Iterator[Box]:
+    inked = np.zeros(max(zone.x2, letters[:, 2].max(initial=0)), bool)
+    for left, _, right, _ in letters.tolist():
+        inked[left:right] = True
+    if inked[spine.x1 : spine.x2].mean() < 0.3:  # soft or tangled letters, as in a photograph
+        yield zone
+        return
+    for left, right in runs(inked, round(CELL_GAP * (letters[:, 3].max() - letters[:, 1].min()))):
+        run = letters[(letters[:, 0] >= left) & (letters[:, 0] < right)]
+        yield Box(left, int(run[:, 1].min()), right, int(run[:, 3].max()))
+
+
+def _strays(rgb: np.ndarray, marks: np.ndarray, image: Box) -> Iterator[Spot]:
+    """Shapes of a letter's size on a plain ground, which leaves out the grain of a photograph."""
+    sizes = marks[:, 2:] - marks[:, :2]
+    widths, heights = sizes.T
+    is_rule = (widths > 8 * heights) & ((heights < 3) | (heights > 12))  # touching carets are long too, but low
+    fitting = marks[(sizes.max(axis=1) >= 2) & (heights <= LARGEST_STRAY) & ~is_rule]
+    for box in map(Box._make, fitting[:MOST_STRAYS].tolist()):
+        around = rgb[clipped(box.grown(2), image).slices]
+        if (np.abs(ink.rim(around) - ink.background(around)).max(axis=1) < ink.STEP).mean() > 0.6:
+            yield Spot(box, detected=False)
+
+
+def _joined(spots: list[Spot]) -> list[Spot]:
+    """Neighbours in a row become one run: the detector breaks lines at wide spaces, and drops their punctuation."""
+    boxes = np.array([spot.box for spot in spots]).reshape(-1, 4)
+    sizeable = boxes[boxes[:, 3] - boxes[:, 1] >= 7]
+    # A shape round another is a frame, and not a letter.
+    spots = [
+        spot
+        for spot in spots
+        if spot.detected or not ((sizeable[:, :2] > spot.box[:2]) & (sizeable[:, 2:] < spot.box[2:])).all(axis=1).any()
+    ]
+    joined: list[Spot] = []
+    for spot in sorted(spots, key=lambda spot: spot.box):
+        index = next((index for index, last in enumerate(joined) if _continues(last, spot)), None)
+        if index is None:
+            joined.append(spot)
+        else:
+            last = joined[index]
+            joined[index] = Spot(Box.around([last.box, spot.box]), last.detected or spot.detected)
+    return joined
+
+
+def _continues(left: Spot, right: Spot) -> bool:
+    if not same_row(left.box, right.box):
+        return False
+    lower, higher = sorted((left, right), key=lambda spot: spot.box.height)
+    if lower.detected and higher.box.height > 2 * max(lower.box.height, 8):  # an icon or a heading beside small text
+        return False
+    return right.box.x1 - left.box.x2 <= WORD_GAP * max(higher.box.height, 8)

@@ -1,0 +1,42 @@
+"""What is drawn, whatever its colour and the colour behind it."""
+
+import cv2
+import numpy as np
+
+from visionq_workers.model.ocr.tiles import tiles
+
+STEP = 24
+"""The least change in brightness between neighbours that is an edge, and not a gradient or noise."""
+
+
+def edges(rgb: np.ndarray) -> np.ndarray:
+    """Nonzero where a pixel differs from the one above or to its left."""
+    grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
+    return (cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)) > STEP).view(np.uint8)
+
+
+def marks(rgb: np.ndarray) -> np.ndarray:
+    """The box of each connected shape, such as a letter or a frame, as rows sorted by their tops."""
+    found = []
+    for tile in tiles(rgb.shape[1], rgb.shape[0], side=2048, margin=256):
+        x, y, width, height, _ = cv2.connectedComponentsWithStats(edges(rgb[tile.window.slices]))[2][1:].T
+        boxes = np.stack([x, y, x + np.maximum(width - 1, 1), y + np.maximum(height - 1, 1)], axis=1)
+        boxes += np.array(tile.window[:2] * 2)
+        found.append(boxes[((boxes[:, :2] >= tile.core[:2]) & (boxes[:, :2] < tile.core[2:])).all(axis=1)])
+    boxes = np.concatenate(found)
+    return boxes[np.argsort(boxes[:, 1], kind="stable")]
+
+
+def rim(rgb: np.ndarray) -> np.ndarray:
+    return np.concatenate([rgb[0], rgb[-1], rgb[:, 0], rgb[:, -1]])
+
+
+def background(rgb: np.ndarray) -> np.ndarray:
+    colour: np.ndarray = np.median(rim(rgb), axis=0).astype(np.int16)
+    return colour
+
+
+def contrast(rgb: np.ndarray) -> np.ndarray:
+    """How far each pixel is from the background."""
+    distance: np.ndarray = np.abs(rgb - background(rgb)).max(axis=2)
+    return distance

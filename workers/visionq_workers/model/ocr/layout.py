@@ -1,0 +1,120 @@
+"""Reading order, and plain text that keeps indentation and table rows."""
+
+import statistics
+import unicodedata
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from visionq_core.geometry import Box
+from visionq_core.imaging.changes import runs
+from visionq_workers.model.ocr.page import Line, Page
+
+PROSE = 24
+"""Lines of this many characters are running text or code. Table cells are mostly shorter."""
+
+Row = list[Line]
+
+
+def lay_out(lines: list[Line]) -> Page:
+    panes = list(_panes(lines)) if lines else []
+    return Page([line for pane in panes for row in pane for line in row], "\n\n".join(map(_typeset, panes)))
+
+
+def same_row(one: Box, other: Box) -> bool:
+    return min(one.y2, other.y2) - max(one.y1, other.y1) > min(one.height, other.height) / 2
+
+
+def _rows(lines: list[Line]) -> list[Row]:
+    rows: list[Row] = []
+    for line in sorted(lines, key=lambda line: (line.box.centre[1], line.box, line)):
+        if rows and same_row(rows[-1][0].box, line.box):
+            rows[-1].append(line)
+        else:
+            rows.append([line])
+    return [sorted(row, key=lambda line: line.box) for row in rows]
+
+
+def _panes(lines: list[Line]) -> Iterator[list[Row]]:
+    """The parts that are read one after another, each from top to bottom."""
+    plain: list[Line] = []
+    for band in _bands(lines):
+        if sides := _sides(band):
+            if plain:
+                yield _rows(plain)
+                plain = []
+            for side in sides:
+                yield from _panes(side)
+        else:
+            plain += band
+    if plain:
+        yield _rows(plain)
+
+
+def _bands(lines: list[Line]) -> Iterator[list[Line]]:
+    """Stretches of rows with a gutter all the way down. A heading across the columns ends one."""
+    if _sides(lines):
+        yield lines
+        return
+    band: list[Line] = []
+    for row in _rows(lines):
+        if band and not _gutters(band + row):
+            yield band
+            band = []
+        band += row
+    yield band
+
+
+def _gutters(lines: list[Line]) -> list[tuple[int, int]]:
+    covered = np.zeros(max(line.box.x2 for line in lines), bool)
+    for line in lines:
+        covered[line.box.x1 : line.box.x2] = True
+    return [(left[1], right[0]) for left, right in pairwise(runs(covered, min(line.box.height for line in lines)))]
+
+
+def _sides(lines: list[Line]) -> tuple[list[Line], list[Line]] | None:
+    """The two sides of the widest gutter that runs between panes, and not through a table."""
+    for start, _ in sorted(_gutters(lines), key=lambda gutter: gutter[0] - gutter[1]):
+        left = [line for line in lines if line.box.x1 < start]
+        right = [line for line in lines if line.box.x1 >= start]
+        if _independent(left, right):
+            return left, right
+    return None
+
+
+def _independent(left: list[Line], right: list[Line]) -> bool:
+    few, many = sorted((_rows(left), _rows(right)), key=len)
+    if len(few) < 3:
+        return False
+    middles = np.array([row[0].box.centre[1] for row in many])
+    aligned = statistics.fmean(np.abs(middles - row[0].box.centre[1]).min() <= row[0].box.height / 3 for row in few)
+    return aligned < 0.75 or (_is_prose(many) and (_is_prose(few) or len(few) < len(many) / 2))
+
+
+def _is_prose(rows: list[Row]) -> bool:
+    """One long run in a row, perhaps after a line number or a bullet."""
+    lengths = [_columns(row[-1].text) if sum(len(line.text) > 4 for line in row[:-1]) == 0 else 0 for row in rows]
+    return bool(np.percentile(lengths, 70) >= PROSE)
+
+
+def _typeset(rows: list[Row]) -> str:
+    lines = [line for row in rows for line in row]
+    margin = min(line.box.x1 for line in lines)
+    # Long lines measure the width of a character best, so they count for more.
+    widths = [line.box.width / (_columns(line.text) - 0.2) for line in lines]
+    character = float(np.median(np.repeat(widths, [len(line.text) for line in lines])))
+    steps = [0, *(below[0].box.centre[1] - above[0].box.centre[1] for above, below in pairwise(rows))]
+    usual_step = statistics.median_low(steps[1:] or [0])
+    typed = []
+    for row, step in zip(rows, steps, strict=True):
+        text = ""
+        for line in row:
+            spaces = round((line.box.x1 - margin) / character - 0.1) - _columns(text)
+            text += " " * max(spaces, 2 if text else 0) + line.text
+        typed.append("\n" + text if step > 1.6 * usual_step else text)
+    return "\n".join(typed)
+
+
+def _columns(text: str) -> int:
+    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)

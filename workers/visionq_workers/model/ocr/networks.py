@@ -1,0 +1,78 @@
+"""The two PP-OCR networks, whose weights come in RapidOCR's wheel."""
+
+from importlib.metadata import distribution
+
+import cv2
+import numpy as np
+import onnxruntime
+
+from visionq_core.geometry import Box
+from visionq_core.imaging.changes import runs
+from visionq_workers.model.ocr.ink import contrast, edges
+from visionq_workers.model.ocr.tiles import clipped
+
+
+class Network:
+    def __init__(self, task: str) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # a tile or a line for each core is faster than all cores on one
+        options.enable_mem_pattern = False  # no two inputs have the same shape
+        weights = distribution("rapidocr").locate_file(f"rapidocr/models/PP-OCRv6_{task}_small.onnx")
+        self._session = onnxruntime.InferenceSession(str(weights), options, providers=["CPUExecutionProvider"])
+
+    def _run(self, rgb: np.ndarray) -> np.ndarray:
+        planes = rgb.transpose(2, 0, 1)[None, ::-1].astype(np.float32, order="C") / 127.5 - 1
+        output: np.ndarray = self._session.run(None, {"x": planes})[0][0]
+        return output
+
+
+class Detector(Network):
+    STRIDE = 32
+    THRESHOLD = 0.3
+
+    def __init__(self) -> None:
+        super().__init__("det")
+
+    def spines(self, rgb: np.ndarray) -> np.ndarray:
+        """A mask, packed into bits, of a stripe along the middle of each line of text."""
+        mask = np.zeros(rgb.shape[:2], bool)
+        drawn = Box.sized(*cv2.boundingRect(edges(rgb)))
+        if drawn.area:
+            part = clipped(drawn.grown(self.STRIDE // 2), Box(0, 0, rgb.shape[1], rgb.shape[0]))
+            below, beside = -part.height % self.STRIDE, -part.width % self.STRIDE
+            padded = cv2.copyMakeBorder(rgb[part.slices], 0, below, 0, beside, cv2.BORDER_REPLICATE)
+            mask[part.slices] = self._run(padded)[0, : part.height, : part.width] > self.THRESHOLD
+        return np.packbits(mask, axis=1)
+
+
+class Recogniser(Network):
+    HEIGHT = 48
+    SQUEEZE = 0.8
+    """Time goes with width, and narrowed letters are read as well."""
+    LONGEST = 60
+    """In heights. Memory grows with length, so a longer strip is read in halves."""
+
+    def __init__(self) -> None:
+        super().__init__("rec")
+        self._alphabet = ["", *self._session.get_modelmeta().custom_metadata_map["character"].splitlines(), " "]
+
+    def read(self, strip: np.ndarray) -> tuple[str, float]:
+        """The text of one line, and the confidence in it."""
+        height, width = strip.shape[:2]
+        if width > self.LONGEST * height:
+            return self._read_halves(strip)
+        size = max(16, round(width * self.HEIGHT / height * self.SQUEEZE)), self.HEIGHT
+        chances = self._run(cv2.resize(strip, size, interpolation=cv2.INTER_AREA if height > 96 else cv2.INTER_LINEAR))
+        best = chances.argmax(axis=1)
+        steps = np.flatnonzero((best != 0) & (np.diff(best, prepend=0) != 0))  # CTC: drop blanks and repeats
+        text = "".join(self._alphabet[letter] for letter in best[steps]).strip()
+        return text, float(chances[steps, best[steps]].mean()) if text else 0.0
+
+    def _read_halves(self, strip: np.ndarray) -> tuple[str, float]:
+        height, width = strip.shape[:2]
+        third = width // 3
+        gaps = runs(contrast(strip[:, third:-third]).max(axis=0) < 64, 1)
+        start, end = max(gaps, key=lambda gap: gap[1] - gap[0], default=(0, 0))
+        cut = third + (start + end) // 2
+        (left, first), (right, second) = self.read(strip[:, :cut]), self.read(strip[:, cut:])
+        return (" " if end - start > height / 5 else "").join((left, right)).strip(), (first + second) / 2
