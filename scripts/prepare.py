@@ -128,3 +128,9 @@ def test_tools():
     for version in DSH_VERSIONS:
         environment, requirement = TOOLS / f"dsh-{version}", f"deepseek-harness-sdk=={version}"
         once(environment / "installed", [requirement], lambda: pip_install(environment, requirement))  # noqa: B023
+
+
+def slow_test_tools():
+    environment = TOOLS / "vision"
+    requirements = ("torch==2.13.0", "pillow", "requests", "transformers[serving]")
+    once(environment / "installed", requirements, lambda: pip_install(environment, *requirements))

@@ -36,8 +36,11 @@ class Form(Model):
         path = [str(part) for part in problem["loc"]]
         name = ".".join([names.get(path[0], path[0]), *path[1:]]) if path else ""
         if problem["type"] == "extra_forbidden":
-            known = [names.get(field, field) for field in cls.model_fields] if len(path) == 1 else []
-            close = get_close_matches(name, known, n=1)
+            schema = cls.model_json_schema()
+            known = [
+                each for part in (schema, *schema.get("$defs", {}).values()) for each in part.get("properties", {})
+            ]
+            close = get_close_matches(path[-1].lower(), [names.get(each, each).split(" in ")[0] for each in known], n=1)
             return f"{name} is not a known name." + (f" Did you mean {close[0]}?" if close else "")
         if problem["type"] == "missing":
             return f"{name} is required."

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from visionq.diff import Diff, DiffResult, compare
 from visionq.job import Job
+from visionq.measure import Measure, MeasureResult, measure
 from visionq_core import environment
 from visionq_core.errors import UnknownJob
 from visionq_core.files import write_privately
@@ -38,10 +39,11 @@ class Client:
         self._overrides = settings
         self._links: dict[str, Link] = {}
 
-    def acting_for(self, caller: Caller) -> Self:
+    def acting_for(self, caller: Caller, **settings: Any) -> Self:
         """A client with the same connections, for another workspace or a caller with fewer rights."""
         client = copy.copy(self)
         client.caller = caller
+        client._overrides = self._overrides | settings
         return client
 
     def settings(self) -> Settings:
@@ -94,7 +96,7 @@ class Client:
             parent=parent,
         )
         private = Private(
-            settings=settings.secrets() if kind.worker == "model" else {},
+            settings={"providers": settings.providers} if kind.worker == "model" else {},
             environ=environment.pick(environment.OF_WORKER.get(kind.worker, ())),
         )
         write_privately(link.ledger.private_file(order.id), private.model_dump_json().encode())
@@ -115,6 +117,10 @@ class Client:
     def diff(self, before: str, after: str, tolerance: int = 0) -> DiffResult:
         """Compare two images, each a path, a URL or a job ID."""
         return compare(self, Diff(before=before, after=after, tolerance=tolerance))
+
+    def measure(self, job: str, a: str, b: str | None = None) -> MeasureResult:
+        """The distance between two elements of a preview or an annotation, or those nearest to one."""
+        return measure(self, Measure(job=job, a=a, b=b))
 
     def status(self) -> dict[str, Any]:
         """The server, the workers and the queues. Starts nothing."""

@@ -1,29 +1,78 @@
-"""Showing and changing the settings file."""
+"""Showing and changing settings. A nested one has a dotted name, such as `providers.qwen.model`."""
 
+import json
+from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import tomlkit
+from filelock import FileLock
 
 from visionq_core.errors import BadSetting
 from visionq_core.files import write_privately
 from visionq_core.home import Home
-from visionq_core.settings import Settings, load_settings, read_config
+from visionq_core.queue.connection import without_secrets
+from visionq_core.settings import OF_ONE_PROVIDER, Settings, load_settings, read_config
+
+HIDDEN = "(set)"
 
 
 def visible_settings(home: Home) -> dict[str, Any]:
+    """Every setting by its dotted name, with no secret."""
     settings = load_settings(home)
-    hidden = {name: "(set)" if value else "" for name, value in settings.secrets().items()}
-    shown = settings.model_dump(mode="json") | hidden
-    return {name: shown[name] for name in Settings.model_fields}
+    shown: dict[str, Any] = {"redis_url": settings.redis_url and without_secrets(settings.redis_url)}
+    shown |= settings.model_dump(mode="json", exclude={"tools"})
+    shown |= {f"tools.{name}": choice for name, choice in settings.tools.items()}
+    for provider, own in settings.providers.items():
+        for name, value in own.model_dump(exclude_defaults=True).items():
+            masked = without_secrets(value) if name in ("base_url", "proxy") and "://" in value else value
+            shown[f"providers.{provider}.{name}"] = HIDDEN if name in ("api_key", "auth_header") else masked
+    return shown
 
 
-def change_setting(home: Home, name: str, value: Any) -> None:
-    """Keeps the file's comments and order. A value of None removes the setting."""
-    read_config(home.config_file)
-    document = tomlkit.parse(home.config_file.read_text(encoding="utf-8-sig") if home.config_file.exists() else "")
-    if value is None and name in document:
-        del document[name]
-    elif value is not None:
-        document[name] = getattr(Settings.parse({name: value}, error=BadSetting), name)
-    home.folder(".")
-    write_privately(home.config_file, tomlkit.dumps(document).encode())
+def change_settings(home: Home, changes: Mapping[str, Any]) -> None:
+    """All or none. Keeps the file's comments and order. A value of None removes the setting."""
+    with FileLock(home.folder("identity") / "config.lock"):
+        before = read_config(home.config_file)
+        document = tomlkit.parse(home.config_file.read_text(encoding="utf-8-sig") if before else "")
+        if "provider" in changes:  # what was written for the old provider stays with it
+            for name in filter(before.__contains__, OF_ONE_PROVIDER):
+                _put(document, ["providers", before.get("provider", "custom").lower(), name], document.pop(name))
+        for name, value in sorted(changes.items(), key=lambda change: change[0] not in ("provider", "base_url")):
+            path = name.split(".")
+            if name in OF_ONE_PROVIDER:
+                document.pop(name, None)
+                path = ["providers", _provider_for(name, document), name]
+            _put(document, path, None if value is None else _checked(path, value))
+        write_privately(home.config_file, tomlkit.dumps(document).encode())
+
+
+def _provider_for(name: str, document: Any) -> str:
+    if not document.get("provider"):
+        if name != "base_url":
+            raise BadSetting(f"Say whose {name} it is. First run: visionq config provider NAME")
+        document["provider"] = "custom"
+    return str(document["provider"]).lower()
+
+
+def _checked(path: list[str], value: Any) -> Any:
+    """The value as its setting's type."""
+    if isinstance(value, str) and (path[0] == "tools" or "extra" in path):  # these can hold any type
+        with suppress(ValueError):
+            value = json.loads(value)
+    nested = value
+    for name in reversed(path):
+        nested = {name: nested}
+    found: Any = Settings.parse(nested, error=BadSetting)
+    for name in path:
+        found = found[name.lower() if name not in found else name] if isinstance(found, dict) else getattr(found, name)
+    return found
+
+
+def _put(table: Any, path: list[str], value: Any) -> None:
+    for name in path[:-1]:
+        table = table.setdefault(name, tomlkit.table(is_super_table=name == "providers"))
+    if value is None:
+        table.pop(path[-1], None)
+    else:
+        table[path[-1]] = value

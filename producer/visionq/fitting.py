@@ -1,7 +1,6 @@
 """Making pictures fit a model's host: long pages become tiles, and what is shrunk says by how much."""
 
 import dataclasses
-import io
 import math
 
 from visionq.text.reply import Reply, lines
@@ -48,9 +47,7 @@ def _is_long(picture: Picture) -> bool:
 
 
 def _refit(picture: Picture, caller: Caller, store: Store, most: int) -> tuple[list[Picture], str]:
-    from PIL import Image
-
-    from visionq_core.imaging import decode, drawing, png  # numpy is slow to import
+    from visionq_core.imaging import decode, drawing  # numpy is slow to import
 
     pixels = decode.pixels(picture.path.read_bytes())
     height, width = pixels.shape[:2]
@@ -59,17 +56,17 @@ def _refit(picture: Picture, caller: Caller, store: Store, most: int) -> tuple[l
     scale = min(1, caller.max_image_side / max(width, step), math.sqrt(MAX_PIXELS / (width * step)))
     if 0.5 < scale < 0.75:
         scale = 0.5  # exact, quick and easy to undo
-    parts = []
-    for top in range(0, height, step):
-        tile = pixels[top : top + step]
+    parts: list[Picture] = []
+    while len(parts) * step < height:
+        tile = pixels[len(parts) * step :][:step]
         if scale < 1:
-            tile = drawing.shrink(tile, int(width * scale), int(len(tile) * scale))
-        data, suffix = png.encode(tile), ".png"
-        for quality in (90, 70, 40):
-            if len(data) > caller.max_image_bytes:
-                Image.fromarray(tile).save(buffer := io.BytesIO(), "JPEG", quality=quality)
-                data, suffix = buffer.getvalue(), ".jpeg"
-        parts.append(Picture(path=store.put(data, suffix), width=tile.shape[1], height=tile.shape[0]))
+            tile = drawing.resize(tile, int(width * scale), int(len(tile) * scale))
+        if encoded := drawing.encode_within(tile, caller.max_image_bytes):
+            parts.append(
+                Picture(path=store.put(encoded[0], f".{encoded[1]}"), width=tile.shape[1], height=tile.shape[0])
+            )
+        else:
+            parts, scale = [], scale * 0.75
     tiled = (
         f"The {width}x{height} picture is attached as {len(parts)} tiles, top to bottom, each {step} px of it."
         if count > 1

@@ -6,15 +6,17 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from visionq import diff
+from visionq import diff, measure
 from visionq.client import Client
 from visionq.job import Job
 from visionq.text.jobs import headline
 from visionq.text.reply import Reply, lines
-from visionq_core.errors import BadInput
+from visionq_core.errors import BadInput, BadSetting
 from visionq_core.jobs.base import Result
+from visionq_core.jobs.describe import Describe
 from visionq_core.jobs.kinds import KINDS
 from visionq_core.model import Form
+from visionq_core.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class Tool:
     command: str | None = None
     arguments: tuple[str, ...] = ()
     parameters: dict[str, str] = field(default_factory=dict)
+    on: bool = True
 
     @property
     def description(self) -> str:
@@ -91,9 +94,27 @@ JOB_TOOL = Tool("vision_job", JobRequest, _job)
 
 
 def all_tools() -> list[Tool]:
+    """Every row, under its own name."""
     of_jobs = [
         Tool(kind.tool, kind.spec, Client.submit, kind.name, kind.arguments, kind.parameters)
         for kind in KINDS.values()
         if kind.tool
     ]
-    return [*of_jobs, Tool("image_diff", diff.Diff, diff.run, "diff", ("before", "after")), JOB_TOOL]
+    return [
+        *of_jobs,
+        Tool(
+            "meow_vision", Describe, Client.submit, parameters={"image": "image_path", "prompt": "question"}, on=False
+        ),
+        Tool("image_measure", measure.Measure, measure.run, "measure", ("job", "a", "b")),
+        Tool("image_diff", diff.Diff, diff.run, "diff", ("before", "after")),
+        JOB_TOOL,
+    ]
+
+
+def offered_tools(settings: Settings) -> dict[str, Tool]:
+    """By the names that the user gave them, less those switched off."""
+    tools = {tool.name: tool for tool in all_tools()}
+    if unknown := settings.tools.keys() - tools.keys():
+        raise BadSetting(f"The tools setting names {', '.join(unknown)}. The tools are: {', '.join(tools)}.")
+    choices = ((settings.tools.get(name, tool.on), tool) for name, tool in tools.items())
+    return {tool.name if choice is True else choice: tool for choice, tool in choices if choice}

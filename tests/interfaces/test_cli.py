@@ -42,12 +42,14 @@ def test_a_models_text_cannot_steer_the_terminal(stack, provider, tmp_path):
 
 
 def test_config_changes_one_setting_keeps_comments_and_hides_keys(own_stack):
+    own_stack.run("config", "provider", "Qwen")
     own_stack.run("config", "api_key", "sk-secret")
     file = own_stack.home / "config.toml"
     file.write_text("# mine\n" + file.read_text())
     own_stack.run("config", "keep_hours", "48")
     assert own_stack.json("config")["keep_hours"] == 48
     assert "sk-secret" not in own_stack.run("config").stdout
+    assert own_stack.json("config")["providers.qwen.api_key"] == "(set)"
     assert file.read_text().startswith("# mine\n")
     assert file.stat().st_mode & 0o077 == 0
     assert "keep_hours" in own_stack.run("config", "keep_hour", "2").stderr

@@ -1,33 +1,155 @@
-"""From an image file's bytes to upright 8-bit RGB pixels."""
+"""From an image file's bytes to upright 8-bit RGB pixels. The format is told by content, never by name."""
 
 import io
+import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from visionq_core.errors import BadImage, OverLimit
-from visionq_core.imaging import png
+from visionq_core.imaging import bmp, png, svg
 from visionq_core.settings import Settings
 
-FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "AVIF", "BMP", "ICO", "TIFF", "TGA")
+FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "ICO", "TIFF", "AVIF", "TGA")
+HEIF_BRANDS = (b"heic", b"heix", b"hevc", b"heim", b"heis", b"mif1", b"msf1")
+NOT_IMAGES = {
+    b"<": "an HTML or XML page",
+    b"%PDF": "a PDF",
+    b"{": "JSON",
+    b"version https://git-lfs": "a Git LFS pointer",
+}
+
+Image.MAX_IMAGE_PIXELS = None  # `inspect` applies the user's limit instead
 
 
 class Header(NamedTuple):
-    suffix: str
+    format: str
+    width: int
+    height: int
+    """Upright."""
+    frames: int = 1
+    plain: bool = False
+    """Upright, opaque, 8-bit and still: any program would see the same pixels that we do."""
+
+
+@contextmanager
+def _opened(data: bytes, name: str) -> Iterator[Image.Image]:
+    formats = list(FORMATS)
+    if data[4:8] == b"ftyp" and data[8:12] in HEIF_BRANDS and b"avif" not in data[:64]:
+        try:
+            from pillow_heif import register_heif_opener
+        except ImportError:
+            raise BadImage(f"{name} is HEIC. Convert it, or add HEIC support with: pip install pillow-heif") from None
+        register_heif_opener()
+        formats = ["HEIF"]
+    try:
+        yield Image.open(io.BytesIO(bmp.with_usual_masks(data) if bmp.has_unusual_masks(data) else data), formats=formats)
+    except UnidentifiedImageError:
+        start = data[:200].removeprefix(b"\xef\xbb\xbf").lstrip()
+        kind = next((kind for magic, kind in NOT_IMAGES.items() if start.startswith(magic)), None)
+        what = (
+            f"{kind}, not an image"
+            if kind
+            else f"damaged, or not one of {', '.join(FORMATS)}, SVG"
+            if data
+            else "empty"
+        )
+        raise BadImage(f"{name} is {what}. Save or download it again.") from None
+    except (OSError, SyntaxError, ValueError, EOFError, struct.error) as error:
+        raise BadImage(f"{name} is cut off or damaged ({error}). Save or download it again.") from None
+
+
+def header(data: bytes, name: str = "The image") -> Header:
+    """Decodes no pixels."""
+    if svg.is_svg(data):
+        return Header("svg", *svg.size(svg.parse(data, name)))
+    if data.startswith(b"\0\0\1\0") and (start := data.find(png.SIGNATURE)) > 0 and len(data) > start + 24:
+        # Opening an icon decodes the PNG inside it, whatever size that claims.
+        width, height = max(
+            (png.size(data[at : at + 24]) for at in _all(data, png.SIGNATURE)), key=lambda size: size[0] * size[1]
+        )
+        if max(width, height) > 1024:
+            return Header("ico", width, height)
+    with _opened(data, name) as image:
+        kind = "jpeg" if image.format == "MPO" else str(image.format).lower()
+        # For a PNG, getexif would decode the whole picture to look behind it.
+        exif = image.getexif() if kind != "png" or b"eXIf" in data or b"Raw profile type" in data[:4096] else {}
+        orientation = exif.get(ExifTags.Base.Orientation, 1)
+        width, height = image.size[:: -1 if orientation in (5, 6, 7, 8) and kind != "tiff" else 1]
+        frames = 2 if getattr(image, "is_animated", False) else 1
+        eight_bit = image.mode in ("RGB", "L", "P") and not (kind == "png" and data[24] == 16)
+        return Header(
+            kind,
+            width,
+            height,
+            frames,
+            eight_bit and frames == 1 and orientation == 1 and not image.has_transparency_data,
+        )
+
+
+def _all(data: bytes, magic: bytes) -> Iterator[int]:
+    at = -1
+    while 0 <= (at := data.find(magic, at + 1)) <= len(data) - 24:
+        yield at
 
 
 def inspect(data: bytes, settings: Settings, name: str) -> Header:
-    try:
-        image = Image.open(io.BytesIO(data), formats=FORMATS)
-    except OSError:
-        raise BadImage(f"{name} is not an image.") from None
-    if image.width * image.height > settings.max_image_megapixels * 1e6:
-        raise OverLimit(f"{name} is over {settings.max_image_megapixels:g} megapixels.")
-    return Header(f".{str(image.format).lower()}")
+    found = header(data, name)
+    if found.width * found.height > settings.max_image_megapixels * 1e6:
+        limit = f"{settings.max_image_megapixels:g} megapixels (setting max_image_megapixels)"
+        raise OverLimit(f"{name} is {found.width}x{found.height}, over {limit}. Shrink or crop it.")
+    return found
 
 
 def pixels(data: bytes, top_rows: int | None = None) -> np.ndarray:
-    if (simple := png.decode_simple(data, top_rows)) is not None:
-        return simple
-    return np.asarray(ImageOps.exif_transpose(Image.open(io.BytesIO(data), formats=FORMATS)).convert("RGB"))
+    """The first frame. With `top_rows`, the rows below may be left out."""
+    simple = png.decode_simple(data, top_rows)
+    return _flatten(np.asarray(upright(data))) if simple is None else simple
+
+
+def upright(data: bytes) -> Image.Image:
+    """RGB, or RGBA if it has transparency."""
+    if svg.is_svg(data):
+        data = svg.render(svg.parse(data, "The image"))
+    with _opened(data, "The image") as image:
+        key = image.info.get("transparency")
+        ImageOps.exif_transpose(image, in_place=True)
+        if image.mode.startswith(("I", "F")):
+            return _from_deep_grey(np.asarray(image), key)
+        if image.format == "PNG" and key is not None:  # Pillow widens or narrows the pixels, but not this colour
+            if data[24] == 16:
+                image.info["transparency"] = tuple(channel >> 8 for channel in key)
+            elif image.mode == "L" and key < 2 ** data[24]:
+                image.info["transparency"] = key * 255 // (2 ** data[24] - 1)
+        return image.convert("RGBA" if image.has_transparency_data else "RGB")
+
+
+def _from_deep_grey(values: np.ndarray, key: int | None) -> Image.Image:
+    """Pillow would clip these to nearly all white."""
+    if values.dtype.itemsize == 2:
+        grey = (values >> 8).astype(np.uint8)
+    else:  # 32-bit and floating-point files have no agreed range
+        finite = np.nan_to_num(values.astype(np.float32), posinf=0, neginf=0)
+        grey = ((finite - finite.min()) * (255 / (np.ptp(finite) or 1))).astype(np.uint8)
+    image = Image.fromarray(grey).convert("RGB")
+    if key is not None:
+        image.putalpha(Image.fromarray(values != key))
+    return image
+
+
+def _flatten(picture: np.ndarray) -> np.ndarray:
+    """Put it on whichever of white, black or grey its outlines show best against."""
+    if picture.shape[2] == 3 or picture[..., 3].min() == 255:
+        return picture[..., :3]
+    solid = picture[..., 3] > picture[..., 3].max() // 2
+    outline = solid & ~(np.roll(solid, 1, axis=1) & np.roll(solid, 1, axis=0))
+    brightness = picture[outline if outline.any() else solid][:, :3] @ np.array([0.3, 0.59, 0.11], np.float32)
+    light, dark = np.count_nonzero(brightness > 180), np.count_nonzero(brightness < 75)
+    backdrop = 255 if light * 20 <= brightness.size else 0 if dark * 20 <= brightness.size else 128
+    image = Image.fromarray(picture)
+    flat = Image.new("RGB", image.size, (backdrop,) * 3)
+    flat.paste(image, mask=image)
+    return np.asarray(flat)

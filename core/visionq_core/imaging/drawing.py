@@ -1,5 +1,6 @@
-"""Pictures about pictures: a contact sheet, and a highlighted difference."""
+"""Pictures from pictures: resized, squeezed into a byte limit, laid out as a sheet, or highlighted."""
 
+import io
 import math
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -8,6 +9,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from visionq_core.geometry import Box
+from visionq_core.imaging import png
 from visionq_core.imaging.changes import Difference
 
 MARK = (255, 0, 96)
@@ -22,16 +24,28 @@ class Tile(NamedTuple):
     boxes: list[Box]
 
 
-def shrink(pixels: np.ndarray, width: int, height: int) -> np.ndarray:
-    """Averages the pixels that it merges, so that thin lines and small text survive."""
+def resize(pixels: np.ndarray, width: int, height: int) -> np.ndarray:
+    """Shrinking averages the pixels that it merges, so that thin lines and small text survive."""
     import cv2  # slow to import
 
-    return cv2.resize(pixels, (max(1, width), max(1, height)), interpolation=cv2.INTER_AREA)
+    how = cv2.INTER_AREA if width <= pixels.shape[1] else cv2.INTER_CUBIC
+    return cv2.resize(pixels, (max(1, width), max(1, height)), interpolation=how)
 
 
-def contact_sheet(tiles: Iterable[Tile]) -> np.ndarray:
-    cards = [_card(tile) for tile in tiles]
-    width, height = cards[0].width + GUTTER_PX, cards[0].height + GUTTER_PX
+def encode_within(pixels: np.ndarray, max_bytes: int, photo: bool = False) -> tuple[bytes, str] | None:
+    """The best encoding that fits, and its format. None if the picture must be made smaller."""
+    if not photo and len(data := png.encode(pixels)) <= max_bytes:
+        return data, "png"
+    for quality in (90, 75):
+        Image.fromarray(pixels).save(buffer := io.BytesIO(), "JPEG", quality=quality, subsampling=0)
+        if buffer.tell() <= max_bytes:
+            return buffer.getvalue(), "jpeg"
+    return None
+
+
+def contact_sheet(tiles: Iterable[Tile], tile_px: int = TILE_PX) -> np.ndarray:
+    cards = [_card(tile, tile_px) for tile in tiles]
+    width, height = max(card.width for card in cards) + GUTTER_PX, max(card.height for card in cards) + GUTTER_PX
     columns = min(len(cards), 3, math.ceil(math.sqrt(len(cards))))
     size = (columns * width + GUTTER_PX, math.ceil(len(cards) / columns) * height + GUTTER_PX)
     sheet = Image.new("RGB", size, (40, 40, 44))
@@ -40,10 +54,10 @@ def contact_sheet(tiles: Iterable[Tile]) -> np.ndarray:
     return np.asarray(sheet)
 
 
-def _card(tile: Tile) -> Image.Image:
+def _card(tile: Tile, tile_px: int) -> Image.Image:
     height, width = tile.pixels.shape[:2]
-    scale = min(1, TILE_PX / width, 0.7 * TILE_PX / height)
-    picture = Image.fromarray(shrink(tile.pixels, round(width * scale), round(height * scale)))
+    scale = min(1, tile_px / width, 0.7 * tile_px / height)
+    picture = Image.fromarray(resize(tile.pixels, round(width * scale), round(height * scale)))
     for box in tile.boxes:
         ImageDraw.Draw(picture).rectangle(box.scaled(scale, scale).grown(3), outline=MARK, width=2)
     card = Image.new("RGB", (max(picture.width, 170), picture.height + CAPTION_PX), (40, 40, 44))

@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Literal, Self
 from pydantic import Field
 
 from visionq_core.geometry import Box
-from visionq_core.jobs.base import Result, Spec
+from visionq_core.jobs.base import Picture, Spec
+from visionq_core.jobs.describe import Consulted
 from visionq_core.model import Model
+from visionq_core.providers.choice import choose
 
 if TYPE_CHECKING:
     from visionq_core.jobs.staging import Staging
@@ -19,20 +21,39 @@ class Element(Model):
     box: Box
     box_1000: Box
     source: Literal["dom", "ocr", "model"]
+    """Where the box came from. Only a model's is an estimate."""
     confidence: float
+    shape: Box | None = None
+    """The button or node that a text is the label of, measured from the pixels."""
 
 
-class AnnotateResult(Result):
+class AnnotateResult(Consulted):
+    width: int = 0
+    height: int = 0
     elements: list[Element] = []
     context: str = ""
     svg: Path | None = None
+    image: Picture | None = None
+    """The SVG as a PNG."""
+    convention: str | None = None
+    """How the model's numbers were read."""
+    dropped: int = 0
+    """The model's boxes that could not be real."""
+
+    def pictures(self) -> list[Picture]:
+        return [self.image] if self.image else []
+
+    def files(self) -> list[Path]:
+        return [*super().files(), *([self.svg] if self.svg else [])]
 
 
 class Annotate(Spec[AnnotateResult]):
     """Locate the text and objects in an image, as boxes."""
 
-    image: str = Field(min_length=1, description="Path, URL or job ID (ID#N for a frame).")
-    question: str = ""
+    image: str = Field(min_length=1, description="Path, URL or job ID.")
+    question: str = Field("", max_length=50_000)
+    fresh: bool = False
 
     def stage(self, staging: "Staging") -> Self:
+        choose(staging.settings, staging.settings.annotate_provider)
         return self.model_copy(update={"image": staging.image(self.image)})

@@ -50,7 +50,7 @@ class Spec(Form, Generic[R_co]):
         return self
 
     def deadline_s(self, settings: Settings) -> float:
-        return settings.timeout_s
+        return settings.timeout_s * (1 + len(settings.failover)) + 1
 
     def repeatable(self) -> bool:
         """Whether running it again, after a worker's death, still gives what was asked for."""

@@ -11,7 +11,7 @@ from visionq_core.export import check_own, numbered
 from visionq_core.guard import is_inside
 from visionq_core.jobs.base import Result, Spec
 from visionq_core.jobs.fields import Region
-from visionq_core.jobs.review import Review, Reviewed
+from visionq_core.jobs.review import Review, ReviewResult
 from visionq_core.jobs.sequence import Sequence
 from visionq_core.model import Model
 from visionq_core.paths import locate
@@ -39,7 +39,7 @@ class Display(Model):
     """Picture pixels to one unit of `x`, `y`, `width` and `height`."""
 
 
-class CaptureResult(Sequence, Reviewed):
+class CaptureResult(Sequence, ReviewResult):
     mode: str = ""
     region: str = ""
     """What was captured, as x,y,w,h from the main display's top left."""

@@ -1,30 +1,71 @@
 """Words about an image."""
 
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from visionq_core.jobs.base import Result, Spec
+from visionq_core.jobs.fields import Region
+from visionq_core.model import Model
+from visionq_core.providers.choice import choose
 
 if TYPE_CHECKING:
     from visionq_core.jobs.staging import Staging
 
+Task = Literal["auto", "general", "ocr", "ui", "debug", "describe"]
 
-class DescribeResult(Result):
-    text: str = ""
+
+class Attempt(Model):
+    provider: str
+    model: str
+    status: int | None = None
+    error: str | None = None
+    ms: float = 0
+
+
+class Usage(Model):
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+
+
+class Consulted(Result):
+    """Who was asked, and what it took."""
+
     provider: str = ""
     model: str = ""
     truncated: bool = False
     cached: bool = False
-    attempts: list[Any] = []
-    usage: dict[str, Any] | None = None
+    attempts: list[Attempt] = []
+    usage: Usage | None = None
+
+
+class DescribeResult(Consulted):
+    text: str = ""
+    task: str = ""
 
 
 class Describe(Spec[DescribeResult]):
     """Answer a question about an image, or read its text."""
 
     image: str = Field(min_length=1, description="Path, URL or job ID (ID#N for a frame).")
-    prompt: str = ""
+    prompt: str = Field("", max_length=50_000)
+    task: Task = "auto"
+    images: list[str] = Field([], max_length=15, description="More, to compare.")
+    region: Region | None = Field(None, description="x,y,w,h to zoom in on.")
+    fresh: bool = Field(False, description="Skip the cache.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _several(cls, values: Any) -> Any:
+        image = values.get("image")
+        return (
+            values | {"image": image[0], "images": [*image[1:]]}
+            if image and isinstance(image, list | tuple)
+            else values
+        )
 
     def stage(self, staging: "Staging") -> Self:
-        return self.model_copy(update={"image": staging.image(self.image)})
+        choose(staging.settings)
+        return self.model_copy(
+            update={"image": staging.image(self.image), "images": [*map(staging.image, self.images)]}
+        )

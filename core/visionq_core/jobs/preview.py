@@ -13,7 +13,7 @@ from visionq_core.files import write_privately
 from visionq_core.geometry import Box
 from visionq_core.jobs.base import Picture, Spec
 from visionq_core.jobs.fields import split_list
-from visionq_core.jobs.review import Review, Reviewed
+from visionq_core.jobs.review import Review, ReviewResult
 from visionq_core.jobs.sequence import Sequence
 from visionq_core.model import Form, Model
 from visionq_core.paths import locate, unwrap
@@ -72,6 +72,7 @@ class Change(Model):
 class Shot(Model):
     width: int = 0
     """The viewport's."""
+    scale: float = 1
     image: Picture | None = None
     url: str = ""
     title: str = ""
@@ -81,7 +82,7 @@ class Shot(Model):
     change: Change | None = None
 
 
-class PreviewResult(Sequence, Reviewed, Shot):
+class PreviewResult(Sequence, ReviewResult, Shot):
     other_widths: list[Shot] = []
     latest: Path | None = None
     """The copy in `.preview/shots`, which the next preview of this target replaces."""

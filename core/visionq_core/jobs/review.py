@@ -17,9 +17,6 @@ class ReviewResult(Result):
     """What the first frame says, read locally."""
     text_changes: list[TextChange] = []
     """From each key frame to the next."""
-
-
-class Reviewed(ReviewResult):
     answer_error: Failure | None = None
 
 

@@ -31,4 +31,5 @@ class Staging:
         from visionq_core.imaging import decode, sources  # Pillow is slow to import
 
         data = sources.read(source, self.caller, self.settings)
-        return str(self.store.put(data, decode.inspect(data, self.settings, sources.label(source)).suffix))
+        header = decode.inspect(data, self.settings, sources.label(source))
+        return str(self.store.put(data, f".{header.format}"))

@@ -68,3 +68,8 @@ def leases(queue: str) -> str:
 def pulse(queue: str) -> str:
     """When any worker last beat."""
     return _among_peers("pulse", queue)
+
+
+def limit(name: str) -> str:
+    """Sorted set: who holds a place under a cap, by last renewal."""
+    return f"visionq:limit:{name}"

@@ -15,9 +15,9 @@ SILENCE_S = 3
 """When no worker at all has beaten for this long, Redis was down or the machine slept, and nobody is to blame."""
 UNSERVED_LIMIT_S = 60
 
-_NOW = "local time = redis.call('TIME'); local now = time[1] + time[2] / 1e6\n"
+NOW = "local time = redis.call('TIME'); local now = time[1] + time[2] / 1e6\n"
 
-_BEAT = f"""{_NOW}
+_BEAT = f"""{NOW}
 local leases, pulse, running, serving, unserved = unpack(KEYS)
 local worker, queue, taking_jobs = unpack(ARGV)
 if math.abs(now - (redis.call('GET', pulse) or 0)) > {SILENCE_S} then
@@ -42,7 +42,7 @@ end
 return orphans
 """
 
-_UNSERVED_FOR = f"""{_NOW}
+_UNSERVED_FOR = f"""{NOW}
 if redis.call('ZCOUNT', KEYS[1], now - {LEASE_S}, '+inf') > 0 then return -1 end
 redis.call('HSETNX', KEYS[2], ARGV[1], now)
 return math.max(0, now - redis.call('HGET', KEYS[2], ARGV[1]))

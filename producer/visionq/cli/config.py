@@ -5,7 +5,7 @@ import json
 import click
 
 from visionq.cli.output import JSON_OPTION
-from visionq.configure import change_setting, visible_settings
+from visionq.configure import change_settings, visible_settings
 from visionq_core.errors import BadSetting
 from visionq_core.home import Home
 
@@ -21,13 +21,14 @@ def config(name: str | None, value: str | None, unset: bool, as_json: bool) -> N
     \b
     visionq config
     visionq config keep_hours 48
+    visionq config provider qwen
     visionq config api_key -        (asks, so that the key stays out of the shell's history)
     """
     home = Home()
     if name and (unset or value is not None):
         if value == "-":
             value = click.prompt(name, hide_input=True, err=True)
-        change_setting(home, name, None if unset else value)
+        change_settings(home, {name: None if unset else value})
         click.echo(f"Saved in {home.config_file}. It applies from the next job.", err=True)
         return
     settings = visible_settings(home)

@@ -70,5 +70,5 @@ def _option(name: str, field: FieldInfo) -> click.Option:
         if kind in (int, float)
         else "TEXT"
     )
-    singular = [_flag(name)[:-1]] if name == "steps" else []
+    singular = [_flag(name)[:-1]] if name in ("steps", "images") else []
     return click.Option([_flag(name), *singular], metavar=metavar, multiple=_is_list(field), help=text)

@@ -9,10 +9,10 @@ from visionq.text.reply import Reply, count, lines
 from visionq_core.jobs.annotate import AnnotateResult
 from visionq_core.jobs.base import Result
 from visionq_core.jobs.capture import CaptureResult, PermissionResult
-from visionq_core.jobs.describe import DescribeResult
+from visionq_core.jobs.describe import Consulted, DescribeResult
 from visionq_core.jobs.order import Caller
 from visionq_core.jobs.preview import PreviewResult
-from visionq_core.jobs.review import Reviewed
+from visionq_core.jobs.review import ReviewResult
 from visionq_core.jobs.state import JobState
 
 
@@ -38,7 +38,7 @@ def reply_to(state: JobState, caller: Caller, how_to_fetch: str) -> Reply:
 
 
 def _answer(result: Result | None) -> str | None:
-    if not isinstance(result, Reviewed):
+    if not isinstance(result, ReviewResult):
         return None
     if result.answer_error:
         return f"The picture could not be read: [{result.answer_error.code}] {result.answer_error.message}"
@@ -58,9 +58,32 @@ render.register(PermissionResult, describe_permission)
 
 @render.register
 def _(result: DescribeResult, job_id: str, caller: Caller) -> Reply:
-    return Reply(result.text)
+    return Reply(lines(result.text, _source(result)))
 
 
 @render.register
 def _(result: AnnotateResult, job_id: str, caller: Caller) -> Reply:
-    return Reply(result.context)
+    sources = {
+        each.source: [other.id for other in result.elements if other.source == each.source] for each in result.elements
+    }
+    estimates = (
+        f"Estimated by the model, and maybe wrong: {' '.join(sources['model'])}." if "model" in sources else None
+    )
+    measured = " and ".join(name.upper() for name in sources if name != "model")
+    text = lines(
+        result.context,
+        f"The image is {result.width}x{result.height}. For distances in pixels, measure this job.",
+        estimates,
+        f"{'The others are' if estimates else 'All boxes are'} measured, by {measured}." if measured else None,
+        f"annotatedImage: {result.svg}" if result.svg else None,
+        _source(result),
+    )
+    return Reply(text, result.pictures())
+
+
+def _source(result: Consulted) -> str | None:
+    if result.provider in ("", "ocr"):
+        return None
+    failed = sum(each.error is not None for each in result.attempts)
+    details = ["cached" * result.cached, f"after {count(failed, 'failed attempt')}" * bool(failed)]
+    return f"({', '.join(filter(None, [f'{result.provider} {result.model}', *details]))})"

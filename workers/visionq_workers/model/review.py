@@ -1,31 +1,51 @@
 """The follow-up handler: answer a question about a job's pictures, and read what their text did."""
 
-import asyncio
 from collections import Counter
+from functools import partial
 from itertools import pairwise
 
+from visionq_core.errors import ProviderError, TimedOut
 from visionq_core.imaging import decode
+from visionq_core.jobs.describe import Describe
 from visionq_core.jobs.review import Review, ReviewResult, TextChange
 from visionq_core.jobs.sequence import Sequence
+from visionq_core.jobs.state import Failure
 from visionq_workers.model import ocr
+from visionq_workers.model.describe import describe
+from visionq_workers.model.views import off_loop
 from visionq_workers.runtime.context import Context
 
 
 async def review(spec: Review, context: Context) -> ReviewResult:
     parent = context.parent
     assert isinstance(parent, Sequence)
-    read = {}
-    for number in parent.key_frames:
-        pixels = await asyncio.to_thread(decode.pixels, parent.picture(number).path.read_bytes())
-        read[number] = [line.text for line in await ocr.read(pixels)]
+    numbers = parent.key_frames or list(range(1, len(parent.pictures()) + 1))
+    result = await _read(parent, numbers, context) if spec.read_text else ReviewResult()
+    if not spec.question:
+        return result
+    first, *more = (str(parent.picture(number).path) for number in numbers)
+    times = (
+        ", ".join(f"{parent.frames[number - 1].at_ms:.0f} ms" for number in numbers) if more and parent.frames else ""
+    )
+    prompt = f"{spec.question}\n\n(Frames at {times}.)" if times else spec.question
+    try:
+        answer = await describe(Describe(image=first, images=more, prompt=prompt), context)
+    except (ProviderError, TimedOut) as error:  # the text that was read is still worth having
+        return result.model_copy(update={"answer_error": Failure.of(error)})
+    is_repeat = answer.provider == "ocr" and spec.read_text
+    return result.model_copy(update={"answer": None if is_repeat else answer.text, "notes": answer.notes})
+
+
+async def _read(parent: Sequence, numbers: list[int], context: Context) -> ReviewResult:
+    pages = {}
+    for number in numbers:
+        pixels = await off_loop(partial(decode.pixels, parent.picture(number).path.read_bytes()))
+        pages[number] = await ocr.read(pixels, context)
+    said = {number: Counter(line.text for line in page.lines) for number, page in pages.items()}
     changes = [
-        TextChange(
-            frame=b,
-            appeared=list(Counter(read[b]) - Counter(read[a])),
-            vanished=list(Counter(read[a]) - Counter(read[b])),
-        )
-        for a, b in pairwise(read)
+        TextChange(frame=b, appeared=list(said[b] - said[a]), vanished=list(said[a] - said[b]))
+        for a, b in pairwise(said)
     ]
     return ReviewResult(
-        text="\n".join(read[1]), text_changes=[each for each in changes if each.appeared or each.vanished]
+        text=pages[numbers[0]].text, text_changes=[each for each in changes if each.appeared or each.vanished]
     )

@@ -16,6 +16,7 @@ from visionq_core.jobs.order import Caller
 from visionq_core.jobs.state import Progress
 from visionq_core.settings import Settings
 from visionq_core.store import Store
+from visionq_workers.runtime.limits import Limits
 
 
 @dataclass
@@ -32,6 +33,7 @@ class Context:
     submitted: float = field(default_factory=time.time)
     parent: Result | None = None
     """For a follow-up, the result that it follows."""
+    limits: Limits = field(default_factory=Limits)
     log: Any = field(default_factory=structlog.get_logger)
 
     def __post_init__(self) -> None:

@@ -25,6 +25,7 @@ from visionq_core.settings import Settings
 from visionq_core.store import Store
 from visionq_workers.runtime.context import Context
 from visionq_workers.runtime.handlers import Handlers
+from visionq_workers.runtime.limits import Limits
 
 GRACE_S = 3
 """How long an interrupted handler gets to save its work and return."""
@@ -33,11 +34,11 @@ log = structlog.get_logger()
 
 
 class Run:
-    def __init__(self, job: Job, execution: Execution, ledger: Ledger, store: Store) -> None:
+    def __init__(self, job: Job, execution: Execution, ledger: Ledger, store: Store, limits: Limits) -> None:
         self.job = job
         self.execution = execution
         self.owner = owner_of(execution)
-        self.context = Context(ledger.home, store, job.id, submitted=job.created_at.timestamp())
+        self.context = Context(ledger.home, store, job.id, submitted=job.created_at.timestamp(), limits=limits)
         self._ledger = ledger
         self._give_up_at = FOREVER
         self._settled = False

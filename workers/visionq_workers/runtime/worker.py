@@ -25,6 +25,7 @@ from visionq_core.queue.roster import LEASE_S, worker_name
 from visionq_core.stack.link import Link
 from visionq_core.store import Store
 from visionq_workers.runtime.handlers import Handlers
+from visionq_workers.runtime.limits import Limits
 from visionq_workers.runtime.run import Run
 from visionq_workers.runtime.sweeper import Sweeper
 
@@ -51,6 +52,7 @@ class Worker(rq.SimpleWorker):
         self._slots = slots
         self._dismissed = dismissed
         self._store = Store(link.home)
+        self._limits = Limits(link.redis)
         self._threads = ThreadPoolExecutor(slots + 1, "job")
         self._runs: dict[str, Run] = {}
         self._runs_changed = threading.Condition()
@@ -106,7 +108,7 @@ class Worker(rq.SimpleWorker):
             raise
         except Exception:  # not a job that RQ can read; it ends below as unreadable
             job.origin = self.queue.name
-        run = Run(job, Execution(uuid4().hex, job_id, self.connection, self.name), ledger, self._store)
+        run = Run(job, Execution(uuid4().hex, job_id, self.connection, self.name), ledger, self._store, self._limits)
         if not self._wait_for(lambda: all(map(run.may_run_beside, self._runs.values()))):
             Sweeper.put_back(self.queue, job_id)
         elif patiently(lambda: ledger.claim(job, run.execution), FOREVER):

@@ -1,0 +1,58 @@
+"""Drawing an SVG with resvg, which runs no scripts. References to other files are taken out first."""
+
+import re
+from xml.etree import ElementTree
+
+from visionq_core.errors import BadImage
+
+_START = re.compile(
+    rb"(\xef\xbb\xbf)?\s*(<\?.*?\?>\s*|<!--.*?-->\s*|<!DOCTYPE svg[^\[>]*(\[.*?\])?\s*>\s*){0,8}+<(\w+:)?svg\b",
+    re.DOTALL,
+)
+_INSIDE = re.compile(r"#|data:image/(png|jpe?g|gif|webp)[;,]")
+_PX_PER = {"": 1, "px": 1, "pt": 96 / 72, "pc": 16, "in": 96, "cm": 96 / 2.54, "mm": 96 / 25.4, "em": 16}
+FONTS = (
+    "Arial, Helvetica, 'Liberation Sans', 'DejaVu Sans', "
+    "'PingFang SC', 'Microsoft YaHei', 'Noto Sans CJK SC', sans-serif"
+)
+
+
+def is_svg(data: bytes) -> bool:
+    return bool(_START.match(data[:8192]))
+
+
+def parse(data: bytes, name: str) -> ElementTree.Element:
+    try:
+        root = ElementTree.fromstring(data.lstrip())
+    except (ElementTree.ParseError, ValueError) as error:
+        raise BadImage(f"{name} is not valid SVG: {error}.") from None
+    for element in root.iter():
+        if not element.tag.startswith("{"):  # copied out of a page, where it needs no namespace
+            element.tag = f"{{http://www.w3.org/2000/svg}}{element.tag}"
+        for attribute, value in list(element.attrib.items()):
+            if attribute.endswith("href") and not _INSIDE.match(value):
+                del element.attrib[attribute]
+    return root
+
+
+def size(root: ElementTree.Element) -> tuple[int, int]:
+    def length(name: str) -> float:
+        match = re.fullmatch(r"\s*(\d*\.?\d+(?:e\+?\d\d?)?)\s*([a-z]*)\s*", root.get(name, ""))
+        return float(match[1]) * _PX_PER.get(match[2], 0) if match else 0
+
+    view = [float(each) for each in re.findall(r"-?\d*\.?\d+(?:e\+?\d\d?)?", root.get("viewBox", ""))][2:4]
+    across, down = view if len(view) == 2 and min(view) > 0 else (300, 150)
+    width = length("width") or length("height") * across / down or across
+    return max(1, round(width)), max(1, round(length("height") or width * down / across))
+
+
+def render(root: ElementTree.Element) -> bytes:
+    """As a PNG."""
+    from resvg_py import svg_to_bytes
+
+    width, height = size(root)
+    root.attrib |= {"width": str(width), "height": str(height)}
+    try:
+        return bytes(svg_to_bytes(ElementTree.tostring(root, "unicode"), dpi=96))
+    except ValueError as error:
+        raise BadImage(f"The SVG cannot be drawn: {error}.") from None

@@ -1,0 +1,1 @@
+"""Vision providers as data, and which of them a caller has chosen."""

@@ -1,0 +1,157 @@
+"""What each provider accepts and how it fails. Endpoints, models and limits can be overridden in the settings."""
+
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import urlsplit
+
+MB = 1_000_000
+
+
+@dataclass(frozen=True)
+class Preset:
+    """The defaults are what every OpenAI-compatible server is likely to take."""
+
+    base_url: str = ""
+    model: str = ""
+    key_variable: str = ""
+    domains: tuple[str, ...] = ()
+    """Where this vendor's keys belong."""
+    direct: bool = False
+    """In mainland China, where a proxy meant for foreign sites only gets in the way."""
+    concurrency: int = 8
+    token_field: str = "max_tokens"
+    max_tokens: int = 32_768
+    max_temperature: float = 2
+    thinking_off: dict[str, Any] = field(default_factory=dict)
+    thinking_on: dict[str, Any] = field(default_factory=dict)
+    formats: tuple[str, ...] = ("png", "jpeg")
+    max_bytes: int = 3_500_000
+    """Of one image, before base64."""
+    max_request_bytes: int = 14 * MB
+    min_side: int = 32
+    max_side: int = 4096
+    max_aspect: int = 100
+    max_images: int = 16
+    detail: str | None = None
+    spent: str = r"insufficient_quota|billing|credit balance"
+    """An error body that means the quota or balance is gone, whatever the status says."""
+
+
+_THINKING: dict[str, Any] = {
+    "thinking_off": {"thinking": {"type": "disabled"}},
+    "thinking_on": {"thinking": {"type": "enabled"}},
+}
+_ENABLE_THINKING: dict[str, Any] = {
+    "thinking_off": {"enable_thinking": False},
+    "thinking_on": {"enable_thinking": True},
+}
+_WEB = ("png", "jpeg", "webp")
+
+PRESETS = {
+    "qwen": Preset(
+        "https://dashscope.aliyuncs.com/compatible-mode/v1",
+        "qwen3-vl-flash",
+        "DASHSCOPE_API_KEY",
+        ("aliyuncs.com",),
+        direct=True,
+        formats=_WEB,
+        max_bytes=7 * MB,
+        # Here insufficient_quota by itself means tokens per minute, and passes.
+        spent=r"FreeTierOnly|free (tier|alloca)|BillOverdue|CommodityNotPurchased|Arrearage",
+        **_ENABLE_THINKING,
+    ),
+    "volcengine": Preset(
+        "https://ark.cn-beijing.volces.com/api/v3",
+        "doubao-seed-1-6-flash-250828",
+        "VOLCENGINE_API_KEY",
+        ("volces.com",),
+        direct=True,
+        formats=_WEB,
+        max_bytes=7 * MB,
+        max_tokens=16_384,
+        detail="high",  # its default shrinks to about one megapixel
+        spent=r"SetLimitExceeded|QuotaExceeded|AccountOverdue",
+        **_THINKING,
+    ),
+    "siliconflow": Preset(
+        "https://api.siliconflow.cn/v1",
+        "deepseek-ai/DeepSeek-OCR",
+        "SILICONFLOW_API_KEY",
+        ("siliconflow.cn", "siliconflow.com"),
+        direct=True,
+        max_tokens=4096,  # of a context of 8,192
+        max_images=1,
+        spent=r"balance|余额",
+    ),
+    "zhipu": Preset(
+        "https://open.bigmodel.cn/api/paas/v4",
+        "glm-4.6v",
+        "ZHIPU_API_KEY",
+        ("bigmodel.cn", "z.ai"),
+        direct=True,
+        concurrency=4,
+        max_tokens=16_384,
+        max_temperature=1,
+        max_side=6000,
+        spent=r'"111\d"|"112\d"|余额|欠费|balance',
+        **_THINKING,
+    ),
+    "hunyuan": Preset(
+        "https://api.hunyuan.cloud.tencent.com/v1",
+        "hunyuan-t1-vision-20250916",
+        "HUNYUAN_API_KEY",
+        ("tencent.com", "tencentmaas.com"),
+        direct=True,
+        concurrency=4,
+        **_ENABLE_THINKING,
+    ),
+    "openai": Preset(
+        "https://api.openai.com/v1",
+        "gpt-4o",
+        "OPENAI_API_KEY",
+        ("openai.com",),
+        concurrency=16,
+        token_field="max_completion_tokens",
+        max_tokens=16_384,
+        formats=_WEB,
+        max_bytes=14 * MB,
+        max_request_bytes=35 * MB,
+        detail="high",
+    ),
+    "gemini": Preset(
+        "https://generativelanguage.googleapis.com/v1beta/openai",
+        "gemini-3.5-flash",
+        "GEMINI_API_KEY",
+        ("googleapis.com",),
+        formats=_WEB,
+        max_bytes=10 * MB,
+        thinking_off={"reasoning_effort": "low"},  # its current models cannot go lower
+        spent=r"PerDay|per day",
+    ),
+    "deepseek": Preset(
+        "https://api.deepseek.com",
+        "deepseek-flash",
+        "DEEPSEEK_API_KEY",
+        ("deepseek.com",),
+        direct=True,
+        concurrency=16,
+        formats=_WEB,
+        max_bytes=20 * MB,
+        max_request_bytes=35 * MB,
+        **_THINKING,
+    ),
+    "ollama": Preset(
+        "http://127.0.0.1:11434/v1", concurrency=1, formats=_WEB, thinking_off={"reasoning_effort": "none"}
+    ),
+    "custom": Preset(key_variable="CUSTOM_API_KEY", concurrency=64),
+    "dsh": Preset(max_side=2000),
+}
+FREE_TIERS = ("qwen", "volcengine", "siliconflow")
+FREE_KEY_ADVICE = "For a free key, see https://bailian.console.aliyun.com and set DASHSCOPE_API_KEY."
+
+
+def vendor_of(url: str) -> str | None:
+    host = f".{urlsplit(url).hostname}"
+    return next(
+        (name for name, preset in PRESETS.items() if any(host.endswith(f".{each}") for each in preset.domains)), None
+    )

@@ -1,0 +1,121 @@
+"""Distances between a job's elements, in pixels. The 0-1000 scale distorts them unless the image is square."""
+
+import math
+import re
+from typing import TYPE_CHECKING
+
+from pydantic import Field
+
+from visionq.text.reply import Reply, lines, quoted
+from visionq_core.errors import BadInput
+from visionq_core.geometry import Box
+from visionq_core.jobs.annotate import AnnotateResult
+from visionq_core.jobs.preview import PreviewResult
+from visionq_core.model import Form, Model
+
+if TYPE_CHECKING:
+    from visionq.client import Client
+
+NEAREST = 5
+
+
+class Measure(Form):
+    """The gap in pixels between two elements of a preview or annotation. Without b, those nearest to a."""
+
+    job: str
+    a: str = Field(min_length=1, description="An element's id or text.", coerce_numbers_to_str=True)
+    b: str | None = Field(None, coerce_numbers_to_str=True)
+
+
+class Thing(Model):
+    id: str
+    text: str
+    box: Box
+    """Of its button or node, where it has one."""
+    estimated: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.id} {quoted(self.text, 60)} {self.box}{' (a model estimated this box)' * self.estimated}"
+
+
+class Gap(Model):
+    to: Thing
+    distance: float
+    """From edge to edge; 0 if they touch or overlap."""
+    across: int
+    down: int
+    between_centres: float
+
+
+class MeasureResult(Model):
+    start: Thing
+    gaps: list[Gap]
+    """Nearest first."""
+    scale: float = 1
+    """Image pixels to a CSS pixel."""
+
+
+def measure(client: "Client", request: Measure) -> MeasureResult:
+    result = client.job(request.job).wait(30)
+    if isinstance(result, AnnotateResult):
+        things = [
+            Thing(id=e.id, text=e.text, box=e.shape or e.box, estimated=e.source == "model") for e in result.elements
+        ]
+    elif isinstance(result, PreviewResult):
+        things = [Thing(id=each.id, text=each.text, box=each.box) for each in result.elements]
+    else:
+        raise BadInput(f"Job {request.job} has no elements. Annotate it first, and measure that job.")
+    start = _find(request.a, things)
+    beside = [
+        each for each in things if each.box.overlap(start.box) not in (start.box, each.box)
+    ]  # not within or around it
+    gaps = [_gap(start, each) for each in ([_find(request.b, things)] if request.b else beside)]
+    nearest = sorted(gaps, key=lambda gap: (gap.distance, gap.between_centres))[:NEAREST]
+    return MeasureResult(start=start, gaps=nearest, scale=result.scale if isinstance(result, PreviewResult) else 1)
+
+
+def _gap(start: Thing, to: Thing) -> Gap:
+    across, down = start.box.gaps(to.box)
+    centres = math.dist(start.box.centre, to.box.centre)
+    return Gap(
+        to=to,
+        distance=round(start.box.distance(to.box), 1),
+        across=across,
+        down=down,
+        between_centres=round(centres, 1),
+    )
+
+
+def _find(name: str, things: list[Thing]) -> Thing:
+    def plain(text: str) -> str:
+        return re.sub(r"\s+", "", text).casefold()
+
+    ways = (
+        [each for each in things if each.id == name.strip()],
+        [each for each in things if each.text == name],
+        [each for each in things if plain(each.text) == plain(name)],
+        [each for each in things if plain(name) in plain(each.text)],
+    )
+    matches = next(filter(None, ways), [])
+    # A button and the text inside it are one thing.
+    outermost = [
+        each for each in matches if not any(other.box != each.box == other.box.overlap(each.box) for other in matches)
+    ]
+    if len(outermost) == 1:
+        return outermost[0]
+    problem = f"{name!r} matches several. Give one's id" if matches else f"Nothing is called {name!r}. There are"
+    raise BadInput(f"{problem}: {'; '.join(map(str, (outermost or things)[:15])) or 'no elements'}.")
+
+
+def run(client: "Client", request: Measure) -> Reply:
+    result = measure(client, request)
+    rows = (
+        f"{gap.distance:g} px to {gap.to}: {gap.across} across, {gap.down} down; centres {gap.between_centres:g} apart"
+        for gap in result.gaps
+    )
+    scale = f"These are image pixels; divide by {result.scale:g} for CSS pixels." if result.scale != 1 else None
+    heading = f"From {result.start}, edge to edge{'' if request.b else ', nearest first'}:"
+    return Reply(
+        lines(heading, *rows, None if result.gaps else "There is nothing else.", scale),
+        data=result.model_dump(mode="json"),
+    )

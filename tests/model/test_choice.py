@@ -1,0 +1,109 @@
+"""Who gets the pixels, and which key goes with them. Nothing here is sent anywhere."""
+
+import pytest
+
+from visionq import errors
+from visionq.configure import change_settings
+from visionq_core.home import Home
+from visionq_core.providers.choice import choose
+from visionq_core.settings import load_settings
+from visionq_workers.model.chat import proxy_for
+
+LOCAL = "http://127.0.0.1:9/v1"
+
+
+@pytest.fixture
+def chosen(tmp_path):
+    def first(file=None, **environ):
+        home = Home(tmp_path)
+        if file is not None:
+            home.config_file.write_bytes(file if isinstance(file, bytes) else file.encode())
+        return choose(load_settings(home, environ))[0]
+
+    return first
+
+
+def who(provider):
+    return provider and (provider.name, provider.own.api_key)
+
+
+def test_the_named_provider_then_vision_api_key_then_a_free_tier_and_no_other_key(chosen):
+    stray = {"OPENAI_API_KEY": "o", "ZHIPU_API_KEY": "z", "DEEPSEEK_API_KEY": "d", "MODEL_PROVIDER": "openai"}
+    free = stray | {"SILICONFLOW_API_KEY": "s", "VOLCENGINE_API_KEY": "v"}
+    assert who(chosen(**stray)) is None
+    assert who(chosen(**free)) == ("volcengine", "v")
+    assert who(chosen(**free, VISION_API_KEY="k")) == ("openai", "k")
+    assert who(chosen(**free, VISION_API_KEY="k", VISION_BASE_URL=LOCAL, VISION_MODEL="m")) == ("custom", "k")
+    assert who(chosen(**free, VISION_API_KEY="k", VISIONQ_PROVIDER="zhipu")) == ("zhipu", "z")
+    assert who(chosen(**free, VISIONQ_PROVIDER="ocr")) is None
+
+
+def test_a_key_never_goes_to_another_endpoint(chosen, tmp_path):
+    assert who(chosen(f'base_url = "{LOCAL}"\nmodel = "m"', DASHSCOPE_API_KEY="q", VISION_API_KEY="k")) == (
+        "custom",
+        "",
+    )
+    assert who(
+        chosen("", CUSTOM_BASE_URL=f"{LOCAL}/a", CUSTOM_API_KEY="c", VISIONQ_BASE_URL=LOCAL, VISIONQ_MODEL="m")
+    ) == ("custom", "")
+    with pytest.raises(errors.BadSetting, match="key is not sent"):
+        chosen('provider = "qwen"\nbase_url = "https://api.openai.com/v1"', DASHSCOPE_API_KEY="q")
+    with pytest.raises(errors.BadSetting, match="zhipu needs a key"):
+        chosen('provider = "qwen"\napi_key = "q"', VISIONQ_PROVIDER="zhipu")
+    change_settings(Home(tmp_path), {"provider": "zhipu"})
+    with pytest.raises(errors.BadSetting, match="zhipu needs a key"):
+        chosen()
+    assert who(chosen(VISIONQ_PROVIDER="qwen")) == ("qwen", "q")
+
+
+@pytest.mark.parametrize("typed", [LOCAL, f"{LOCAL}/", f" {LOCAL}/chat/completions", f"{LOCAL}/chat/completions/"])
+def test_a_base_url_works_however_it_ends(chosen, typed):
+    assert (
+        chosen(MODEL_PROVIDER="custom", CUSTOM_BASE_URL=typed, CUSTOM_MODEL_NAME="m").url == f"{LOCAL}/chat/completions"
+    )
+
+
+@pytest.mark.parametrize(
+    "file",
+    [
+        b'\xef\xbb\xbfprovider = "qwen"\r\napi_key = "q"\r\n',
+        'provider = " Qwen"\n[providers.QWEN]\napi_key = " Bearer q "',
+        "# 设置\nprovider = 'qwen'\nproviders.qwen.api_key = 'q'",
+    ],
+)
+def test_a_file_as_people_save_it_reads_the_same(chosen, file):
+    assert who(chosen(file)) == ("qwen", "q")
+
+
+@pytest.mark.parametrize(
+    ("file", "cause"),
+    [
+        ('provder = "qwen"', "Did you mean provider"),
+        ('provider = "qwn"', "Did you mean qwen"),
+        ('[providers.qwen]\napikey = "sk-secret"', "Did you mean api_key"),
+        ("provider = qwen", "needs quotes"),
+        ('provider = "qwen"'.encode("utf-16"), "UTF-8"),
+        ('api_key = "sk-secret"', "whose"),
+        ('provider = "qwen"\napi_key = "sk-secret…"', "copy it again"),
+    ],
+)
+def test_a_mistake_is_named_without_the_key(chosen, file, cause):
+    with pytest.raises(errors.BadSetting, match=cause) as raised:
+        chosen(file)
+    assert "sk-secret" not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("file", "proxied"),
+    [
+        ('provider = "qwen"\napi_key = "k"', False),
+        ('provider = "ollama"\nmodel = "m"', False),
+        ('provider = "openai"\napi_key = "k"', True),
+        ('provider = "openai"\nproviders.openai = {api_key = "k", proxy = "direct"}', False),
+        ('provider = "qwen"\nproviders.qwen = {api_key = "k", proxy = "system"}', True),
+        ('provider = "gemini"\napi_key = "k"', False),
+    ],
+)
+def test_the_environments_proxy_is_for_foreign_providers(chosen, file, proxied):
+    environ = {"HTTPS_PROXY": LOCAL, "http_proxy": LOCAL, "NO_PROXY": ".googleapis.com"}
+    assert proxy_for(chosen(file), environ) == (LOCAL if proxied else None)

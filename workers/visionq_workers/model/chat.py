@@ -1,0 +1,272 @@
+"""One conversation with one provider: the request, and the retries that can succeed."""
+
+import asyncio
+import base64
+import hashlib
+import json
+import random
+import re
+import time
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from email.utils import parsedate_to_datetime
+from functools import cache
+from typing import Any
+from urllib.parse import urlsplit
+from urllib.request import proxy_bypass_environment  # type: ignore[attr-defined]
+
+import httpx
+
+from visionq_core import guard
+from visionq_core.errors import BadSetting, ProviderError, TimedOut
+from visionq_core.jobs.describe import Attempt, Usage
+from visionq_core.providers.choice import Provider
+from visionq_workers.model.replies import REFUSALS, Completion, error_message, is_looping, read_completion
+from visionq_workers.model.views import View
+from visionq_workers.runtime.context import Context
+
+MAX_TRIES = 4
+FIRST_PAUSE_S = 0.5
+ADVICE = {
+    401: "Check its key.",
+    402: "The account's balance is gone. Top it up, or choose another provider.",
+    403: "The key may not use this model. Check the account, or choose another model.",
+    404: "Check the base URL and the model's name.",
+}
+
+
+class Narrower(Exception):
+    """The endpoint takes less than was assumed. The pictures must be prepared again, for `provider`."""
+
+    def __init__(self, provider: Provider) -> None:
+        self.provider = provider
+
+
+@dataclass
+class _Retry(Exception):
+    why: str
+    after_s: float = 0
+
+
+@cache
+def _client(proxy: str | None) -> httpx.AsyncClient:
+    """Redirects are not followed: they would take the key along."""
+    limits = httpx.Limits(max_connections=None, max_keepalive_connections=64)
+    try:
+        return httpx.AsyncClient(transport=httpx.AsyncHTTPTransport(proxy=proxy, limits=limits), trust_env=False)
+    except (ValueError, httpx.InvalidURL):
+        raise BadSetting("The proxy must be an http://, https:// or socks5:// URL, or `direct` or `system`.") from None
+
+
+def proxy_for(provider: Provider, environ: dict[str, str]) -> str | None:
+    parts, choice = urlsplit(provider.url), provider.own.proxy
+    if choice not in ("", "system"):
+        return None if choice == "direct" else choice
+    if not choice and (provider.preset.direct or guard.is_loopback(parts.hostname or "")):
+        return None
+    proxies = {
+        name.lower().removesuffix("_proxy"): value
+        for name, value in sorted(environ.items())
+        if name.lower().endswith("_proxy")
+    }
+    proxy = None if proxy_bypass_environment(parts.netloc, proxies) else proxies.get(parts.scheme) or proxies.get("all")
+    return proxy if not proxy or "://" in proxy else f"http://{proxy}"
+
+
+def request_options(provider: Provider, context: Context) -> dict[str, Any]:
+    """All of a request but its messages."""
+    preset, settings = provider.preset, context.settings
+    options = {
+        "model": provider.model,
+        preset.token_field: provider.own.max_tokens
+        or min(settings.max_tokens, 1024 if provider.model == "glm-4v-flash" else preset.max_tokens),
+        "temperature": min(settings.temperature, preset.max_temperature),
+    }
+    if re.match(r"o\d|gpt-([5-9]|\d\d)", provider.model):  # these reasoning models refuse it
+        del options["temperature"]
+    return options | (preset.thinking_on if settings.thinking else preset.thinking_off) | provider.own.extra
+
+
+class Chat:
+    def __init__(self, provider: Provider, context: Context, until: float) -> None:
+        self.provider = provider
+        self.attempts: list[Attempt] = []
+        self.usage = Usage()
+        self._context = context
+        self._until = until
+        self._options = request_options(provider, context)
+
+    async def ask(self, views: list[View], prompt: str) -> Completion:
+        if not guard.is_loopback(urlsplit(self.provider.url).hostname or ""):
+            await asyncio.to_thread(guard.check_url, self.provider.url)
+        options, adapted = dict(self._options), set[str]()
+        for tries in range(1, MAX_TRIES + 4):
+            started, status, why = time.perf_counter(), None, "interrupted"
+            try:
+                response = await self._post(options, views, prompt)
+                status = response.status_code
+                completion = self._judge(response, options, adapted, views)
+                why = ""
+                return completion
+            except _Retry as retry:
+                why = retry.why
+                pause = retry.after_s or FIRST_PAUSE_S * 2 ** (tries - len(adapted) - 1) * random.uniform(1, 1.5)
+                if tries - len(adapted) >= MAX_TRIES or time.monotonic() + pause > self._until:
+                    wait = f" It asks for {pause:.0f} s of rest." if retry.after_s > 1 else ""
+                    raise self._failure(f"{why}{wait} Try again later, or choose another provider.") from None
+            except (ProviderError, TimedOut, Narrower) as error:
+                why = "The endpoint takes one picture at a time." if isinstance(error, Narrower) else str(error)
+                raise
+            finally:
+                ms = round((time.perf_counter() - started) * 1000, 1)
+                self.attempts.append(
+                    Attempt(
+                        provider=self.provider.name,
+                        model=self.provider.model,
+                        status=status,
+                        error=self._censor(why) or None,
+                        ms=ms,
+                    )
+                )
+            await asyncio.sleep(pause)
+        raise self._failure(why)
+
+    async def _post(self, options: dict[str, Any], views: list[View], prompt: str) -> httpx.Response:
+        provider = self.provider
+        name, _, value = provider.own.auth_header.partition(":")
+        key = {name: value.strip().replace("{{key}}", provider.own.api_key)} if provider.own.api_key else {}
+        client = _client(proxy_for(provider, self._context.environ))
+        try:
+            async with (
+                asyncio.timeout(self._until - time.monotonic()),
+                self._context.limits.place(
+                    hashlib.sha256(provider.url.encode()).hexdigest()[:16], provider.preset.concurrency
+                ),
+            ):
+                body = json.dumps(
+                    options | {"messages": [{"role": "user", "content": self._content(views, prompt)}]}
+                ).encode()
+                timeout = httpx.Timeout(provider.own.timeout_s, connect=15)
+                return await client.post(
+                    provider.url, content=body, headers={"content-type": "application/json", **key}, timeout=timeout
+                )
+        except TimeoutError:
+            raise TimedOut(
+                f"{provider.name} did not answer in time (setting timeout_s). Try again, or choose another provider."
+            ) from None
+        except httpx.HTTPError as error:
+            raise _Retry(
+                f"No answer from {urlsplit(provider.url).netloc.rpartition('@')[2]}: {error or type(error).__name__}."
+            ) from None
+
+    def _content(self, views: list[View], prompt: str) -> list[dict[str, Any]]:
+        detail = {"detail": self.provider.preset.detail} if self.provider.preset.detail else {}
+        urls = (f"data:image/{view.format};base64,{base64.b64encode(view.data).decode()}" for view in views)
+        return [
+            *({"type": "image_url", "image_url": {"url": url, **detail}} for url in urls),
+            {"type": "text", "text": prompt},
+        ]
+
+    def _judge(
+        self, response: httpx.Response, options: dict[str, Any], adapted: set[str], views: list[View]
+    ) -> Completion:
+        """Gives a usable answer, or raises. May change `options` so that a retry can do better."""
+        body = None
+        with suppress(ValueError):
+            body = response.json()
+        if response.is_success and (completion := read_completion(body)):
+            self.usage = Usage(**{name: value + getattr(completion.usage, name) for name, value in self.usage})
+            return self._check_answer(completion, options, adapted)
+
+        status, message = response.status_code, self._censor(error_message(body, response.text))[:300]
+        said = f"HTTP {status}: {message or 'no message'}".rstrip(".") + "."
+        if re.search(self.provider.preset.spent, response.text, re.IGNORECASE):
+            raise self._failure(f"{said} Its quota or balance is spent. Top it up, or choose another provider.")
+        if status in (408, 429) or status >= 500 or response.is_success:
+            raise _Retry(
+                said if not response.is_success else f"{said} That is no chat completion; check the base URL.",
+                _retry_after(response),
+            )
+        if status in (400, 422):
+            if len(views) > 1 and re.search(
+                r"(at most|only|more than|limit|many|multiple|single|maximum).{0,40}image|image.{0,40}(limit|exceed)",
+                message,
+                re.IGNORECASE,
+            ):
+                raise Narrower(replace(self.provider, preset=replace(self.provider.preset, max_images=1)))
+            if (change := _adapt(options, message)) and change not in adapted:
+                adapted.add(change)
+                self._options = dict(options)
+                raise _Retry(said, 0.001)
+        raise self._failure(
+            f"{said} "
+            f"{ADVICE.get(status, 'Check the base URL.' if status < 400 else 'Check the model and its settings.')}"
+        )
+
+    def _check_answer(self, completion: Completion, options: dict[str, Any], adapted: set[str]) -> Completion:
+        if completion.finish_reason in REFUSALS:
+            raise self._failure("It refused this picture or question. Choose another provider, or ocr.")
+        if completion.finish_reason == "network_error":
+            raise _Retry("The provider's own model call failed.")
+        if is_looping(completion.text):
+            raise self._failure(
+                "The answer is a loop: one phrase, repeated. Ask about a region, or choose another model."
+            )
+        if completion.text:
+            return completion
+        field = next((name for name in ("max_tokens", "max_completion_tokens") if name in options), "max_tokens")
+        budget, preset = options.get(field), self.provider.preset
+        why = (
+            f"It spent all {budget} tokens thinking, and gave no answer."
+            if completion.truncated
+            else "The answer was empty."
+        )
+        if "empty" in adapted:
+            raise self._failure(f"{why} Raise max_tokens, or choose a model that thinks less.")
+        adapted.add("empty")
+        if completion.truncated:
+            options |= preset.thinking_off | {field: max(budget or 0, min(2 * (budget or 8192), preset.max_tokens))}
+        raise _Retry(why, 0.001)
+
+    def _censor(self, text: str) -> str:
+        """Providers quote the key that they refuse."""
+        key = self.provider.own.api_key
+        return text.replace(key, "(the key)") if len(key) > 3 else text
+
+    def _failure(self, message: str) -> ProviderError:
+        return ProviderError(self._censor(f"{self.provider.name} ({self.provider.model}): {message}"))
+
+
+def _adapt(options: dict[str, Any], message: str) -> str | None:
+    """Change what a 400 complains of. Gives the name of the change."""
+    fields = ["max_tokens", "max_completion_tokens"]
+    field = next((name for name in fields if name in options), None)
+    if field and re.search(r"max_(completion_|new_)?tokens|context length", message):
+        if re.search(r"unsupported|not supported|unknown|unrecognized|not permitted|instead", message, re.IGNORECASE):
+            options[fields[1 - fields.index(field)]] = options.pop(field)
+            return "token field"
+        allowed = [
+            number
+            for each in re.findall(r"\d+", message.replace(",", ""))
+            if 512 <= (number := int(each)) < options[field]
+        ]
+        options[field] = min([*allowed, 1024 if "context" in message or not allowed else options[field]])
+        return "token budget"
+    refused = next(
+        (
+            name
+            for name in ("temperature", "reasoning_effort", "enable_thinking", "thinking")
+            if name in options and name in message
+        ),
+        None,
+    )
+    if refused:
+        del options[refused]
+    return refused
+
+
+def _retry_after(response: httpx.Response) -> float:
+    value = response.headers.get("retry-after", "")
+    with suppress(ValueError):
+        return max(0.0, float(value) if value[:1].isdigit() else parsedate_to_datetime(value).timestamp() - time.time())
+    return 0

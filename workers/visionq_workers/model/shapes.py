@@ -1,0 +1,50 @@
+"""Finding the button or node that a piece of text is the label of. OCR bounds only the text."""
+
+import numpy as np
+
+from visionq_core.geometry import Box
+
+REACH_PX = 160
+"""How far a shape may reach beyond its label, or three times the label's size if that is more."""
+TOLERANCE = 10
+MAX_BORDER_PX = 5
+
+
+def shape_around(pixels: np.ndarray, text: Box, others: list[Box]) -> Box | None:
+    """Flood outwards from the label's background. It is a shape if the flood is enclosed and holds no other text."""
+    import cv2  # slow to import
+
+    window = text.grown(max(REACH_PX, 3 * text.height)).overlap(Box(0, 0, pixels.shape[1], pixels.shape[0]))
+    label = window and text.grown(1).overlap(window)
+    if not window or not label:
+        return None
+    patch, inner = pixels[window.slices].copy(), label.moved(-window.x1, -window.y1)
+    edges = np.concatenate(
+        [patch[inner.slices][[0, -1]].reshape(-1, 3), patch[inner.slices][:, [0, -1]].reshape(-1, 3)]
+    )
+    patch[inner.slices] = np.median(edges, axis=0)
+    slack = (TOLERANCE,) * 3
+    *_, rect = cv2.floodFill(
+        patch,
+        None,
+        (inner.x1, inner.y1),
+        (0, 0, 0),
+        slack,
+        slack,
+        4 | cv2.FLOODFILL_FIXED_RANGE | cv2.FLOODFILL_MASK_ONLY,
+    )
+    flood = Box.sized(*rect)
+    if min(flood.x1, flood.y1) == 0 or flood.x2 == window.width or flood.y2 == window.height or flood == inner:
+        return None
+    shape = flood.moved(window.x1, window.y1)
+    if any(shape.overlap(other) == other for other in others if other != text):
+        return None
+    x, y = (int(each) for each in flood.centre)
+    outwards = (patch[y, : flood.x1][::-1], patch[y, flood.x2 :], patch[: flood.y1, x][::-1], patch[flood.y2 :, x])
+    return shape.grown(sorted(map(_border, outwards))[1])  # an edge or a neighbour may touch some sides
+
+
+def _border(ray: np.ndarray) -> int:
+    """How many pixels it takes to reach whatever lies outside."""
+    outside = ray[: MAX_BORDER_PX + 1][-1].astype(int)
+    return int(np.argmax((np.abs(ray[: MAX_BORDER_PX + 1] - outside) <= TOLERANCE).all(axis=1)))
