@@ -183,6 +183,7 @@ Traceback (most recent call last):
             ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
   File "/srv/shop/__init__.py", line 7, in price
     return PRICES[self.sku]
+           ~~~~~~^^^^^^^^^^
 KeyError: 'SKU-1093'"""
     chinese = "任务已加入队列，请稍后查看结果。\n无法连接到服务器，请检查网络设置。\n今天共有 128 个请求，其中 3 个失败。\n用户名或密码错误，请重新输入。"
     samples = [

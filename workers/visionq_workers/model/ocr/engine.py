@@ -13,6 +13,7 @@ from visionq_workers.model.ocr.layout import lay_out
 from visionq_workers.model.ocr.memo import Memo
 from visionq_workers.model.ocr.networks import Detector, Recogniser
 from visionq_workers.model.ocr.page import Line, Page
+from visionq_workers.model.ocr.pointers import read_pointers
 from visionq_workers.model.ocr.tiles import tiles
 
 TILE = 448
@@ -46,7 +47,12 @@ class Engine:
         return lay_out(lines)
 
     def _line(self, rgb: np.ndarray, spot: finder.Spot, usual: float) -> Line | None:
-        text, confidence = self._recognise(finder.strip(rgb, spot, usual))
+        strip = finder.strip(rgb, spot, usual)
+        text, confidence = self._recognise(strip)
+        if spot.box.height <= 1.5 * usual and (confidence < 0.95 or not any(map(str.isalnum, text))):
+            pointers, likeness = read_pointers(strip, usual)
+            if likeness > 0.85:
+                return Line(pointers, spot.box, likeness)
         label = finder.framed(rgb, spot.box) if FRAME.fullmatch(text) else None
         if label and (line := self._line(rgb, label, usual)):
             return line
@@ -64,9 +70,7 @@ class Engine:
 
 
 def _is_text(text: str, confidence: float, spot: finder.Spot) -> bool:
-    if spot.detected:
-        return confidence >= 0.5
-    if set(text) <= STRAY_PUNCTUATION:
+    if spot.detected or set(text) <= STRAY_PUNCTUATION:
         return confidence >= 0.5
     # Icons and dashes resemble letters, so a stray has to be read with more certainty.
     return confidence >= 0.8 and spot.box.height >= 7 and any(map(str.isalnum, text))

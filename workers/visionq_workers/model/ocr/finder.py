@@ -33,7 +33,8 @@ def find(rgb: np.ndarray, spines: np.ndarray) -> list[Spot]:
     image = Box(0, 0, rgb.shape[1], rgb.shape[0])
     marks = ink.marks(rgb)
     tops = marks[:, 1].astype(np.int64)
-    free = np.ones(len(marks), bool)
+    nearest = np.full(len(marks), np.inf)
+    claims = []
     level: list[Spot] = []
     slanted: list[Spot] = []
     for outline in cv2.findContours(spines, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
@@ -45,20 +46,25 @@ def find(rgb: np.ndarray, spines: np.ndarray) -> list[Spot]:
         bounds = zone.grown(max(2, min(zone.height, zone.width) // 4))
         near = np.arange(*np.searchsorted(tops, [bounds.y1, bounds.y2]))
         own = near[_belong(marks[near], zone, bounds)]
-        free[own] = False
-        if corners is None:
-            level += map(Spot, _runs_of(marks[own], spine, zone))
-        else:
+        distances = np.abs(marks[own, 1::2].mean(axis=1) - spine.centre[1])
+        nearest[own] = np.minimum(nearest[own], distances)
+        if corners is not None:
             slanted.append(Spot(zone, corners=corners))
-    return _joined(level + list(_strays(rgb, marks[free], image))) + slanted
+        elif _is_crisp(marks[own], spine):
+            claims.append((own, distances))
+        else:
+            level.append(Spot(zone))
+    for own, distances in claims:  # a comma or an underscore between two close lines goes to the nearer
+        level += map(Spot, _runs_of(marks[own[distances == nearest[own]]]))
+    return _joined(level + list(_strays(rgb, marks[np.isinf(nearest)], image))) + slanted
 
 
 def framed(rgb: np.ndarray, frame: Box) -> Spot | None:
     """What is drawn in the middle of a shape, clear of its outline."""
     marks = ink.marks(rgb[frame.slices])
-    inset = np.array([frame.width, frame.height]) / 8
-    inner = marks[((marks[:, :2] > inset) & (marks[:, 2:] < 7 * inset)).all(axis=1)]
-    return Spot(Box.around(inner.tolist()).moved(frame.x1, frame.y1), detected=False) if len(inner) else None
+    inset = np.array([frame.width, frame.height]) / 5
+    inner = marks[((marks[:, :2] > inset) & (marks[:, 2:] < 4 * inset)).all(axis=1)]
+    return Spot(Box.around(inner.tolist()).moved(frame.x1, frame.y1)) if len(inner) else None
 
 
 def usual_height(spots: list[Spot]) -> float:
@@ -95,7 +101,7 @@ def _slant(outline: np.ndarray) -> np.ndarray | None:
     reach = _reach(length, thickness)
     along = np.array([np.cos(angle), np.sin(angle)]) * (length / 2 + reach)
     down = np.array([-np.sin(angle), np.cos(angle)]) * (thickness / 2 + reach)
-    return (np.array([-along - down, along - down, down - along]) + centre).astype(np.float32)
+    return np.array([-along - down, along - down, down - along], np.float32) + np.array(centre, np.float32)
 
 
 def _belong(marks: np.ndarray, zone: Box, bounds: Box) -> np.ndarray:
@@ -108,14 +114,19 @@ def _belong(marks: np.ndarray, zone: Box, bounds: Box) -> np.ndarray:
     return np.asarray((inside.all(axis=1) | is_underscore) & ~(flat & (ends[:, 1] <= zone.y1 + 2)))
 
 
-def _runs_of(letters: np.ndarray, spine: Box, zone: Box) -> Iterator[Box]:
-    inked = np.zeros(max(zone.x2, letters[:, 2].max(initial=0)), bool)
+def _is_crisp(letters: np.ndarray, spine: Box) -> bool:
+    """Soft or tangled letters, as in a photograph, leave too few marks to go by."""
+    inked = (letters[:, 2] - letters[:, 0]).sum()
+    return bool(inked > (0.3 * spine.width if spine.width > 2 * spine.height else 0))
+
+
+def _runs_of(letters: np.ndarray) -> Iterator[Box]:
+    if not len(letters):
+        return
+    inked = np.zeros(letters[:, 2].max(), bool)
     for left, _, right, _ in letters.tolist():
         inked[left:right] = True
-    if inked[spine.x1 : spine.x2].mean() < 0.3:  # soft or tangled letters, as in a photograph
-        yield zone
-        return
-    for left, right in runs(inked, round(CELL_GAP * (letters[:, 3].max() - letters[:, 1].min()))):
+    for left, right in runs(inked, round(CELL_GAP * np.ptp(letters[:, 1::2]))):
         run = letters[(letters[:, 0] >= left) & (letters[:, 0] < right)]
         yield Box(left, int(run[:, 1].min()), right, int(run[:, 3].max()))
 

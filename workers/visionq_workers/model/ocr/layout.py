@@ -93,8 +93,8 @@ def _independent(left: list[Line], right: list[Line]) -> bool:
 
 
 def _is_prose(rows: list[Row]) -> bool:
-    """One long run in a row, perhaps after a line number or a bullet."""
-    lengths = [_columns(row[-1].text) if sum(len(line.text) > 4 for line in row[:-1]) == 0 else 0 for row in rows]
+    """Rows of long runs only, apart from line numbers and bullets."""
+    lengths = [min((_columns(line.text) for line in row if len(line.text) > 4), default=0) for row in rows]
     return bool(np.percentile(lengths, 70) >= PROSE)
 
 
