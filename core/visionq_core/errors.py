@@ -62,6 +62,15 @@ class NotAllowed(BadInput, code="not_allowed"):
     """The path, address or job is outside what this caller may use."""
 
 
+class NeedsApproval(NotAllowed):
+    """The user could allow it. A host that can ask them shows `reason`, and repeats the call with `grant`."""
+
+    def __init__(self, message: str, reason: str, grant: str) -> None:
+        super().__init__(message)
+        self.reason = reason
+        self.grant = grant
+
+
 class OverLimit(BadInput, code="over_limit"):
     """The request is larger than a configured limit."""
 

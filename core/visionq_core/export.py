@@ -40,9 +40,9 @@ def write_own(path: Path, data: bytes, receipts: Path) -> None:
 
 
 def numbered(destination: Path, suffixes: list[str]) -> list[Path]:
-    """One name for one file; `-1`, `-2`, ... for several."""
-    if len(suffixes) == 1:
-        return [destination.with_suffix(suffixes[0])]
+    """With `-1`, `-2`, ... where the names would be the same."""
+    if len(set(suffixes)) == len(suffixes):
+        return [destination.with_suffix(suffix) for suffix in suffixes]
     return [destination.with_name(f"{destination.stem}-{number}{suffix}") for number, suffix in enumerate(suffixes, 1)]
 
 

@@ -2,6 +2,7 @@
 
 import os
 import tomllib
+import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -22,7 +23,7 @@ def _split_paths(value: Any) -> Any:
 
 
 def _lower(value: Any) -> Any:
-    return value.strip().lower() if isinstance(value, str) else value
+    return unicodedata.normalize("NFKC", value).strip().lower() if isinstance(value, str) else value
 
 
 def _tidy_key(key: str) -> str:
@@ -69,6 +70,8 @@ class Settings(Form):
     )
     autostart: bool = Field(True, description="Job commands start this machine's missing workers.")
     warm_up: bool = Field(True, description="`visionq mcp` starts the workers and a browser before the first call.")
+    handover_s: float = Field(20, ge=0, description="In DSH, a call that takes longer becomes a background job.")
+    unattended_capture: bool = Field(False, description="In DSH, capture the screen without asking.")
     idle_minutes: float = Field(30, gt=0, description="What started by itself exits after this long without a job.")
     folders: Annotated[list[str], BeforeValidator(_split_paths)] = Field(
         [], description="Folders that tools may read besides the workspace. In a variable, separated like PATH."

@@ -16,6 +16,7 @@ NATIVE = (".png", ".jpeg", ".webp", ".gif")
 
 
 def fit(reply: Reply, caller: Caller, store: Store) -> Reply:
+    reply.gallery = reply.gallery or {f"#{number}": each for number, each in enumerate(reply.pictures, 1)}
     if not caller.sees:
         return dataclasses.replace(reply, pictures=[])
     pictures: list[Picture] = []

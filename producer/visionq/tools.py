@@ -6,17 +6,19 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from visionq import diff, measure
+from visionq import diff, measure, show
 from visionq.client import Client
 from visionq.job import Job
 from visionq.text.jobs import headline
 from visionq.text.reply import Reply, lines
 from visionq_core.errors import BadInput, BadSetting
-from visionq_core.jobs.base import Result
+from visionq_core.jobs.base import Result, Spec
 from visionq_core.jobs.describe import Describe
 from visionq_core.jobs.kinds import KINDS
 from visionq_core.model import Form
 from visionq_core.settings import Settings
+
+BACKGROUND = "run_in_background"
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class Tool:
     arguments: tuple[str, ...] = ()
     parameters: dict[str, str] = field(default_factory=dict)
     on: bool = True
+    waits_to_the_end: bool = False
 
     @property
     def description(self) -> str:
@@ -41,6 +44,8 @@ class Tool:
         properties = {
             self.parameters.get(name, name): _terse(each, definitions) for name, each in schema["properties"].items()
         }
+        if issubclass(self.form, Spec):
+            properties[BACKGROUND] = {"type": "boolean"}
         required = [self.parameters.get(name, name) for name in schema.get("required", [])]
         return {"type": "object", "properties": properties} | ({"required": required} if required else {})
 
@@ -107,6 +112,7 @@ def all_tools() -> list[Tool]:
         ),
         Tool("image_measure", measure.Measure, measure.run, "measure", ("job", "a", "b")),
         Tool("image_diff", diff.Diff, diff.run, "diff", ("before", "after")),
+        Tool("img_serve", show.Show, show.run),
         JOB_TOOL,
     ]
 

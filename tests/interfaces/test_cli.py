@@ -60,3 +60,9 @@ def test_config_changes_one_setting_keeps_comments_and_hides_keys(own_stack):
 def test_a_projects_own_modules_are_not_imported_by_the_workers(own_stack, tmp_path, screen):
     (tmp_path / "redis.py").write_text("raise SystemExit('imported the project')")
     assert own_stack.json("capture", cwd=tmp_path)["status"] == "done"
+
+
+def test_doctor_tries_each_part_and_says_what_is_wrong(stack):
+    checks = {each["name"]: each for each in stack.json("doctor")["checks"]}
+    assert [name for name, each in checks.items() if not each["ok"]] == ["screen"]
+    assert "DISPLAY" in checks["screen"]["detail"]

@@ -54,7 +54,9 @@ def test_tga_examples(path):
 def test_bmp_suite(path):
     found = decode.pixels(path.read_bytes())
     truth = Image.open(path.with_name("rgb24.bmp")).convert("L").resize((16, 8), Image.Resampling.BOX)
-    likeness = np.corrcoef(np.ravel(Image.fromarray(found).convert("L").resize((16, 8), Image.Resampling.BOX)), np.ravel(truth))
+    likeness = np.corrcoef(
+        np.ravel(Image.fromarray(found).convert("L").resize((16, 8), Image.Resampling.BOX)), np.ravel(truth)
+    )
     assert likeness[0, 1] > (0.999 if path.stem.startswith("rgb") else 0.75)  # the others are dithered, or one-bit
 
 

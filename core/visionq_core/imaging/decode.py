@@ -46,7 +46,9 @@ def _opened(data: bytes, name: str) -> Iterator[Image.Image]:
         register_heif_opener()
         formats = ["HEIF"]
     try:
-        yield Image.open(io.BytesIO(bmp.with_usual_masks(data) if bmp.has_unusual_masks(data) else data), formats=formats)
+        if bmp.has_unusual_masks(data):
+            data = bmp.with_usual_masks(data)
+        yield Image.open(io.BytesIO(data), formats=formats)
     except UnidentifiedImageError:
         start = data[:200].removeprefix(b"\xef\xbb\xbf").lstrip()
         kind = next((kind for magic, kind in NOT_IMAGES.items() if start.startswith(magic)), None)
@@ -125,6 +127,12 @@ def upright(data: bytes) -> Image.Image:
             elif image.mode == "L" and key < 2 ** data[24]:
                 image.info["transparency"] = key * 255 // (2 ** data[24] - 1)
         return image.convert("RGBA" if image.has_transparency_data else "RGB")
+
+
+def as_png(data: bytes) -> bytes:
+    """Keeps its transparency."""
+    upright(data).save(buffer := io.BytesIO(), "PNG", compress_level=1)
+    return buffer.getvalue()
 
 
 def _from_deep_grey(values: np.ndarray, key: int | None) -> Image.Image:

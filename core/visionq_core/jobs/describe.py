@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from visionq_core.jobs.base import Result, Spec
+from visionq_core.jobs.base import Picture, Result, Spec
 from visionq_core.jobs.fields import Region
 from visionq_core.model import Model
 from visionq_core.providers.choice import choose
@@ -42,6 +42,11 @@ class Consulted(Result):
 class DescribeResult(Consulted):
     text: str = ""
     task: str = ""
+    image: Picture | None = None
+    """What was read, so that this job's ID serves for further questions."""
+
+    def pictures(self) -> list[Picture]:
+        return [self.image] if self.image else []
 
 
 class Describe(Spec[DescribeResult]):

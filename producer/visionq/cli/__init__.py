@@ -15,10 +15,12 @@ from visionq_core.errors import BadInput, VisionqError
 
 # Imported only when run, so that each command pays for its own libraries alone.
 WRITTEN_OUT = {
+    "show": "visionq.cli.looking:show",
     "result": "visionq.cli.jobs:result",
     "cancel": "visionq.cli.jobs:cancel",
     "jobs": "visionq.cli.jobs:jobs",
     "status": "visionq.cli.jobs:status",
+    "doctor": "visionq.cli.looking:doctor",
     "config": "visionq.cli.config:config",
     "up": "visionq.cli.processes:up",
     "down": "visionq.cli.processes:down",

@@ -54,6 +54,6 @@ def worker(kind: str, slots: int | None) -> None:
 )
 def mcp(workspace: str) -> None:
     """Serve the tools to an MCP host, on standard input and output."""
-    from visionq.mcp import serve
+    from visionq.mcp.server import serve
 
     serve(Client(workspace))

@@ -15,6 +15,8 @@ from visionq_core.jobs.preview import PreviewResult
 from visionq_core.jobs.review import ReviewResult
 from visionq_core.jobs.state import JobState
 
+GALLERY_FRAMES = 120
+
 
 def headline(state: JobState) -> str:
     progress = f" ({state.progress.done}/{state.progress.total})" if state.progress and state.status != "done" else ""
@@ -28,7 +30,7 @@ def headline(state: JobState) -> str:
 def reply_to(state: JobState, caller: Caller, how_to_fetch: str) -> Reply:
     data = state.model_dump(mode="json")
     if not state.ended:
-        return Reply(lines(headline(state), state.notice, how_to_fetch), data=data)
+        return Reply(lines(headline(state), state.notice, how_to_fetch), data=data, job=state.id)
     result = typed_result(state)
     body = render(result, state.id, caller) if result else Reply("")
     notes = [f"Note: {note}" for note in result.notes] if result else []

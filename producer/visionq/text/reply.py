@@ -19,6 +19,13 @@ class Reply:
     failed: bool = False
     data: dict[str, Any] = field(default_factory=dict)
     """What `--json` prints."""
+    gallery: dict[str, Picture] = field(default_factory=dict)
+    """For the user, by label, whether or not the model can see."""
+    job: str | None = None
+    pending: bool = False
+    """The job that this call submitted goes on."""
+    ask: dict[str, str] | None = None
+    """What to ask the user, before the call is made again."""
 
     def __post_init__(self) -> None:
         self.text = printable(self.text)

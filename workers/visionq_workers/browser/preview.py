@@ -67,6 +67,7 @@ async def _shoot(
             await _note_layout(tab, page, image, elements, width)
             shot = Shot(
                 width=width,
+                scale=spec.scale,
                 image=image,
                 title=page["title"],
                 url=spec.target if spec.is_demo else tab.page.url,

@@ -88,7 +88,7 @@ def _login(spec: Preview) -> Any:
 async def _navigate(tab: Tab, url: str, context: Context) -> None:
     if url.startswith("file:"):
         readable = context.caller.readable(context.settings)
-        if context.caller.trusted:
+        if context.caller.trusted or context.caller.reads_anywhere:
             readable.append(_path_of(url).parent)
 
         def check_file(wanted: str) -> None:

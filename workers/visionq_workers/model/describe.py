@@ -4,9 +4,12 @@ from functools import partial
 from pathlib import Path
 
 from visionq_core.geometry import Box
+from visionq_core.imaging import decode
+from visionq_core.jobs.base import Picture
 from visionq_core.jobs.describe import Describe, DescribeResult, Task
 from visionq_core.jobs.fields import region_box
 from visionq_core.providers.presets import FREE_KEY_ADVICE, Preset
+from visionq_core.providers.tasks import pick_task
 from visionq_core.settings import Settings
 from visionq_workers.model import ocr, prompts
 from visionq_workers.model.chat import Chat
@@ -19,15 +22,20 @@ Request = tuple[list[View], str | None]
 
 
 async def describe(spec: Describe, context: Context) -> DescribeResult:
-    task = prompts.pick_task(spec.task, spec.prompt)
+    task = pick_task(spec.task, spec.prompt)
     paths = [Path(each) for each in (spec.image, *spec.images)]
+    header = decode.header(paths[0].read_bytes())
+    image = Picture(path=paths[0], width=header.width, height=header.height)
+    context.save(image=image)
     region = region_box(spec.region) if spec.region else None
     question = ["describe", [path.name for path in paths], region, task, spec.prompt]
     outcome = await consult(
         context, question, partial(_ask, paths, region, task, spec.prompt, context.settings), fresh=spec.fresh
     )
     answer = await _read_locally(paths, region, outcome.answer, context) if outcome.is_local else outcome.answer
-    return DescribeResult(**answer.model_dump(), text=answer.content, task="ocr" if outcome.is_local else task)
+    return DescribeResult(
+        **answer.model_dump(), image=image, text=answer.content, task="ocr" if outcome.is_local else task
+    )
 
 
 async def _ask(

@@ -5,12 +5,6 @@ import re
 from visionq_core.jobs.describe import Task
 from visionq_core.settings import Settings
 
-_KEYWORDS: dict[Task, str] = {
-    "ocr": r"\b(ocr|transcri\w+|(extract|read|copy)( out)?( all)?( of)?( the)? "
-    "(text|code))\b|(提取|识别|抄录).{0,6}(文字|文本|代码)|文字(提取|识别)",
-    "debug": r"\b(errors?|exceptions?|traceback|stack ?trace|crash\w*|bugs?|debug\w*)\b|报错|错误|异常|崩溃|堆栈",
-    "ui": r"\b(ui|ux|layout|interface|buttons?|components?|spacing|align\w*|mockup)\b|界面|布局|按钮|组件|间距|对齐",
-}
 _INSTRUCTIONS = {
     "general": (
         "Answer from what the image shows. Quote text exactly. If something cannot be made out, say so; do not guess.",
@@ -49,13 +43,6 @@ _LAYOUTS = {
 }
 
 
-def pick_task(task: Task, prompt: str) -> Task:
-    if task != "auto":
-        return task
-    found = (name for name, pattern in _KEYWORDS.items() if re.search(pattern, prompt, re.IGNORECASE | re.ASCII))
-    return next(found, "general" if prompt.strip() else "describe")
-
-
 def is_chinese(question: str, settings: Settings) -> bool:
     return settings.language == "zh" or (settings.language == "auto" and bool(re.search(r"[\u4e00-\u9fff]", question)))
 
@@ -82,7 +69,8 @@ def for_annotating(question: str, chinese: bool, convention: str | None, size: t
         if convention == "xyxy-pixels"
         else "from 0 to 1000 on each axis"
     )
-    boxes = f', "visual_primitives": [{{"ref": "its exact text, else a short name", "{key}": [0, 0, 0, 0], "confidence": 0.9}}]'
+    item = f'{{"ref": "its exact text, else a short name", "{key}": [0, 0, 0, 0], "confidence": 0.9}}'
+    boxes = f', "visual_primitives": [{item}]'
     return "\n".join(
         filter(
             None,

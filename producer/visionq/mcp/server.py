@@ -1,4 +1,4 @@
-"""The tool table as an MCP server on standard input and output."""
+"""The protocol: listing tools, and carrying calls and their results."""
 
 import base64
 import threading
@@ -14,87 +14,88 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from visionq.client import Client
-from visionq.fitting import fit
-from visionq.job import Job
+from visionq.mcp.call import WAIT_S, Call
+from visionq.mcp.dsh_caller import DshCaller
+from visionq.mcp.plugin_tools import PLUGIN_TOOLS
+from visionq.text.hints import hints
 from visionq.text.jobs import reply_to
 from visionq.text.reply import Reply
-from visionq.tools import JOB_TOOL, JobRequest, Tool, all_tools
+from visionq.tools import Tool, offered_tools
 from visionq_core import __version__
-from visionq_core.errors import BadInput, VisionqError
-from visionq_core.jobs.base import Picture, Result
+from visionq_core.errors import BadInput, BadSetting, VisionqError
+from visionq_core.jobs.base import Picture
 from visionq_core.jobs.order import Caller
 from visionq_core.jobs.preview import Preview
 from visionq_core.logs import configure_logging
+from visionq_core.settings import Settings
 
 CALLER_META = "visionq/caller"
 """Where the DSH plugin says who is calling. A model can set arguments, but not this."""
-WAIT_S = 45
-"""Hosts commonly give a call 60 s. A job that takes longer answers with its ID."""
-
-
-class Call:
-    """One tool call, carried out on a thread of its own."""
-
-    def __init__(self, client: Client, tool: Tool, context: ServerRequestContext[Any]) -> None:
-        self._client = client
-        self._tool = tool
-        self._context = context
-        self.abandoned = False
-
-    def answer(self, arguments: dict[str, Any]) -> Reply:
-        try:
-            form = self._tool.parse(arguments)
-            outcome = self._tool.run(self._client, form)
-            if isinstance(outcome, Job):
-                outcome = self._wait(outcome, 0 if isinstance(form, JobRequest) and not form.wait else WAIT_S)
-            return fit(outcome, self._client.caller, self._client.store)
-        except VisionqError as error:
-            return Reply(f"[{error.code}] {error}", failed=True)
-
-    def _wait(self, job: Job[Result], seconds: float) -> Reply:
-        progress = None
-        for state in job.watch(seconds):
-            if self.abandoned:
-                if self._tool is not JOB_TOOL:  # giving up on a look-up is no reason to stop the job
-                    job.cancel()
-                break
-            if state.progress and state.progress != progress and not state.ended:
-                progress = state.progress
-                from_thread.run(self._context.session.report_progress, progress.done, progress.total)
-        how_to_fetch = f"It goes on. For the result, call {JOB_TOOL.name} with this id and wait true."
-        return reply_to(state, self._client.caller, how_to_fetch)
+RESULT_META = "visionq/result"
 
 
 def build_server(client: Client) -> Server[Any]:
-    tools = {tool.name: tool for tool in all_tools()}
+    try:
+        offered = offered_tools(client.settings())  # fixed from here on: a changed list would void the prompt cache
+    except BadSetting:
+        offered = offered_tools(Settings())  # each call then says what is wrong
+    names = {tool.name: name for name, tool in offered.items()}
     threads = anyio.CapacityLimiter(512)
 
     async def list_tools(_context: ServerRequestContext[Any], _params: object) -> types.ListToolsResult:
         listed = [
             types.Tool(name=name, description=tool.description, input_schema=tool.schema())
-            for name, tool in tools.items()
+            for name, tool in offered.items()
         ]
         return types.ListToolsResult(tools=listed)
 
     async def call_tool(
         context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        if params.name not in tools:
-            text = f"[{BadInput.code}] There is no tool {params.name}. There are: {', '.join(tools)}."
-            return types.CallToolResult(content=[types.TextContent(text=text)], is_error=True)
-        meta: Any = dict(context.meta or {}).get(CALLER_META)
-        caller = Caller.model_validate({"workspace": client.caller.workspace, **(meta or {}), "trusted": False})
-        call = Call(client.acting_for(caller), tools[params.name], context)
+        meta = dict(context.meta or {}).get(CALLER_META)
+        dsh = None if meta is None else DshCaller.model_validate(meta)
+        tool: Tool | None = offered.get(params.name) or (PLUGIN_TOOLS.get(params.name) if dsh else None)
+        if tool is None:
+            return _result(
+                Reply(
+                    f"[{BadInput.code}] There is no tool {params.name}. There are: {', '.join(offered)}.", failed=True
+                ),
+                False,
+            )
+
+        def report(done: int, total: int, message: str) -> None:
+            from_thread.run(context.session.report_progress, done, total, message)
+
+        call = Call(client, tool, dsh, names, report)
         try:
             reply = await to_thread.run_sync(
                 call.answer, params.arguments or {}, abandon_on_cancel=True, limiter=threads
             )
         finally:
             call.abandoned = True
-        pictures = [_link(each) if meta else _inline(each) for each in reply.pictures]
-        return types.CallToolResult(content=[types.TextContent(text=reply.text), *pictures], is_error=reply.failed)
+        return _result(reply, dsh is not None, reply.data if params.name in PLUGIN_TOOLS and not reply.job else None)
 
-    return Server("visionq", version=__version__, on_list_tools=list_tools, on_call_tool=call_tool)
+    return Server(
+        "visionq", version=__version__, instructions=hints(names), on_list_tools=list_tools, on_call_tool=call_tool
+    )
+
+
+def _result(reply: Reply, for_plugin: bool, data: dict[str, Any] | None = None) -> types.CallToolResult:
+    pictures = [_link(each) if for_plugin else _inline(each) for each in reply.pictures]
+    about = {
+        "job": reply.job,
+        "pending": reply.pending,
+        "label": reply.text.partition("\n")[0][:60],
+        "pictures": [picture.model_dump(mode="json") | {"label": label} for label, picture in reply.gallery.items()],
+        "ask": reply.ask,
+    }
+    content: list[types.ContentBlock] = [types.TextContent(text=reply.text), *pictures]
+    return types.CallToolResult(
+        content=content,
+        is_error=reply.failed,
+        structured_content=data or None,
+        _meta={RESULT_META: about} if for_plugin else None,
+    )
 
 
 def _media_type(path: Path) -> str:

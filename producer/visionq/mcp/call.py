@@ -1,0 +1,87 @@
+"""One tool call, carried out on a thread of its own."""
+
+import dataclasses
+from collections.abc import Callable
+from typing import Any
+
+import structlog
+
+from visionq.client import Client
+from visionq.fitting import fit
+from visionq.job import Job
+from visionq.mcp.dsh_caller import DshCaller
+from visionq.text.jobs import headline, reply_to
+from visionq.text.reply import Reply
+from visionq.tools import BACKGROUND, JOB_TOOL, JobRequest, Tool
+from visionq_core.errors import NeedsApproval, VisionqError
+from visionq_core.jobs.base import Result, Spec
+from visionq_core.model import Form
+
+WAIT_S = 45
+"""Hosts commonly give a call 60 s. A job that takes longer answers with its ID."""
+
+
+class Call:
+    def __init__(
+        self,
+        base: Client,
+        tool: Tool,
+        dsh: DshCaller | None,
+        names: dict[str, str],
+        report: Callable[[int, int, str], None],
+    ) -> None:
+        self._base = base
+        self._tool = tool
+        self._dsh = dsh
+        self._names = names
+        self._report = report
+        self.abandoned = False
+
+    def answer(self, arguments: dict[str, Any]) -> Reply:
+        try:
+            return self._answer(dict(arguments))
+        except NeedsApproval as error:
+            return Reply(f"[{error.code}] {error}", failed=True, ask={"reason": error.reason, "grant": error.grant})
+        except VisionqError as error:
+            return Reply(f"[{error.code}] {error}", failed=True)
+        except Exception as error:
+            structlog.get_logger().exception("tool crashed", tool=self._tool.name)
+            return Reply(
+                f"[{VisionqError.code}] visionq hit a bug ({type(error).__name__}). Try again, or another way.",
+                failed=True,
+            )
+
+    def _answer(self, arguments: dict[str, Any]) -> Reply:
+        base = self._base
+        client = (
+            self._dsh.client(base) if self._dsh else base.acting_for(base.caller.model_copy(update={"trusted": False}))
+        )
+        in_background = str(arguments.pop(BACKGROUND, False)).lower() == "true"
+        form = self._tool.parse(arguments)
+        outcome = (self._dsh and self._dsh.check(client, form)) or self._tool.run(client, form)
+        if isinstance(outcome, Job):
+            outcome = self._wait(client, outcome, form, 0 if in_background else self._patience(client, form))
+        return fit(outcome, client.caller, client.store)
+
+    def _patience(self, client: Client, form: Form) -> float | None:
+        if isinstance(form, JobRequest):
+            return WAIT_S if form.wait else 0
+        if self._tool.waits_to_the_end:
+            return None
+        return client.settings().handover_s if self._dsh else WAIT_S
+
+    def _wait(self, client: Client, job: Job[Result], form: Form, seconds: float | None) -> Reply:
+        is_ours = isinstance(form, Spec)
+        progress = None
+        for state in job.watch(seconds):
+            if self.abandoned:
+                if is_ours:  # giving up on a look-up is no reason to stop the job
+                    job.cancel()
+                break
+            if state.progress and state.progress != progress and not state.ended:
+                progress = state.progress
+                self._report(progress.done, progress.total, headline(state))
+        name = self._names.get(JOB_TOOL.name)
+        fetch = f"It goes on. For the result, call {name} with this id and wait true." if name else "It goes on."
+        reply = reply_to(state, client.caller, fetch)
+        return dataclasses.replace(reply, pending=is_ours and not state.ended)

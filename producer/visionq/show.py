@@ -1,0 +1,102 @@
+"""Showing an image to the user, or to a model that can see."""
+
+import json
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import quote
+
+from pydantic import Field
+
+from visionq.text.reply import Reply, lines
+from visionq_core.errors import BadImage, BadInput, NotAllowed, OverLimit
+from visionq_core.geometry import Box
+from visionq_core.guard import is_inside
+from visionq_core.jobs.base import Picture
+from visionq_core.jobs.fields import region_box
+from visionq_core.jobs.ids import parse_reference
+from visionq_core.model import Form
+from visionq_core.paths import locate
+from visionq_core.settings import MIB
+
+if TYPE_CHECKING:
+    from visionq.client import Client
+
+ROUTE = "/plugins/visionq/files/"
+MEDIA_TYPES = {
+    **{name: f"image/{name}" for name in ("png", "jpeg", "webp", "gif", "avif", "bmp")},
+    "svg": "image/svg+xml",
+    "ico": "image/x-icon",
+}
+"""What browsers draw. Other formats are shown as PNG."""
+HEADER_BYTES = MIB
+
+
+class Show(Form):
+    """Show an image to the user in the chat, or fetch one frame (ID#N)."""
+
+    path: str = Field(min_length=1, description="Path or job ID.")
+
+
+def showable(client: "Client", source: str) -> tuple[Picture, str]:
+    """A file that this caller may show and a browser can draw, and its media type. Large files are not read whole."""
+    from visionq_core.imaging import decode, png  # numpy is slow to import
+
+    settings = client.settings()
+    if parse_reference(source):
+        path = Path(client.staging().image(source))
+    else:
+        path = locate(source, client.caller.workspace)
+        # A stored file's name is known only from a result. No approval reaches the chat's file route.
+        is_stored = path.parent == client.store.folder.resolve() and re.fullmatch(r"[0-9a-f]{32}", path.stem)
+        if not (is_stored or client.caller.trusted or is_inside(path, client.caller.readable(settings))):
+            raise NotAllowed(f"{path} is outside the workspace and the `folders` setting. Copy it into the workspace.")
+    if not path.is_file():
+        raise BadImage(f"There is no file {path}.")
+    if path.stat().st_size > settings.max_shown_mib * MIB:
+        raise OverLimit(f"{path} is larger than {settings.max_shown_mib:g} MiB (setting max_shown_mib).")
+    with path.open("rb") as file:
+        start = file.read(HEADER_BYTES)
+        try:
+            header = decode.header(start, str(path))
+        except BadImage:  # some formats keep their header at the end, or need the whole file
+            header = decode.header(start + file.read(), str(path))
+    if header.format in MEDIA_TYPES:
+        return Picture(path=path, width=header.width, height=header.height), MEDIA_TYPES[header.format]
+    decode.inspect(data := path.read_bytes(), settings, str(path))
+    return png.save(client.store, decode.as_png(data)), "image/png"
+
+
+def look(client: "Client", source: str, region: str | None = None) -> Picture:
+    """The stored, upright picture that a model would be shown."""
+    from visionq_core.imaging import decode, png
+
+    path = Path(client.staging().image(source))
+    header = decode.header(data := path.read_bytes())
+    if header.plain and not region:
+        return Picture(path=path, width=header.width, height=header.height)
+    whole = Box(0, 0, header.width, header.height)
+    if not (box := whole.overlap(region_box(region) if region else whole)):
+        raise BadInput(f"The region lies outside the image, which is {whole.width}x{whole.height}.")
+    return png.save(client.store, decode.pixels(data)[box.slices])
+
+
+def run(client: "Client", request: Show) -> Reply:
+    picture, _ = showable(client, request.path)
+    fence = f"```img\n{json.dumps({'path': picture.path.as_posix()}, ensure_ascii=False)}\n```"
+    text = lines(
+        f"{picture.width}x{picture.height}: {picture.path}",
+        'To show it within your reply, write this block. For a grid: {"images": [{"path": …, "label": …}, …]}',
+        fence,
+    )
+    data = {"ok": True, "path": str(picture.path), "url": ROUTE + quote(str(picture.path), safe="")}
+    is_frame = client.caller.sees and parse_reference(request.path)
+    return Reply(text, [look(client, request.path)] if is_frame else [], data=data, gallery={request.path: picture})
+
+
+def file_to_stream(client: "Client", request: Show) -> Reply:
+    picture, media_type = showable(client, request.path)
+    return Reply(
+        str(picture.path),
+        data={"path": str(picture.path), "media_type": media_type, "bytes": picture.path.stat().st_size},
+    )
