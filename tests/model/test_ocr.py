@@ -55,7 +55,9 @@ def pages():
     return dict(zip(samples, render(samples.values()), strict=True))
 
 
-@pytest.mark.parametrize("name", ["code", "traceback", "form", "table", "chinese", "panes", "columns", "poster"])
+@pytest.mark.parametrize(
+    "name", ["code", "traceback", "form", "table", "chinese", "panes", "columns", "link", "poster"]
+)
 def test_a_page_is_read_in_order(pages, name):
     assert rendered.accuracy(read(pages[name]).text, rendered.tuning()[name].part.text) > 0.96
 
@@ -67,6 +69,10 @@ def test_code_keeps_its_indentation_and_lone_braces(pages):
 def test_cells_are_lines_and_rows_stay_rows(pages):
     page = read(pages["table"])
     assert (len(page.lines), len(page.text.splitlines())) == (16 * 6, 16)
+
+
+def test_buttons_side_by_side_are_separate_lines(pages):
+    assert [line.text for line in read(pages["buttons"]).lines] == ["OK", "Cancel", "Apply"]
 
 
 def test_boxes_are_tight_to_the_ink(pages):

@@ -201,6 +201,21 @@ KeyError: 'SKU-1093'"""
             DARK,
         ),
         Sample("columns", beside(prose(textwrap, 12, 6), prose(textwrap, 14, 6)), f"15px/1.5 {SANS}"),
+        Sample("retina", source(textwrap, 60, 50), "26px/1.5 Nimbus Mono PS,monospace", UHD, DARK),
+        Sample("zoomed", source(textwrap, 240, 45), f"30px/1.4 {MONO}", UHD, DARK),
+        Sample(
+            "link",
+            Part(
+                "Run <code style=background:#ddd>npm test</code> or see <u>the user manual</u>.",
+                "Run npm test or see the user manual.",
+            ),
+            f"15px {SANS}",
+        ),
+        Sample(
+            "buttons",
+            Part("<button>OK</button> <button>Cancel</button> <button>Apply</button>", "OK Cancel Apply"),
+            f"15px {SANS}",
+        ),
         Sample("poster", pre("Grand opening\nSale 50% off"), f"bold 130px/1.3 {SANS}"),
     ]
     return {sample.name: sample for sample in samples}

@@ -13,10 +13,10 @@ from visionq_workers.model.ocr import ink
 from visionq_workers.model.ocr.layout import same_row
 from visionq_workers.model.ocr.tiles import clipped
 
-CELL_GAP = 1.5
-"""In text heights. A wider gap separates two runs."""
-WORD_GAP = 1.0
-"""In text heights. Runs that are closer than this are one."""
+PIECE_GAP = 0.8
+"""In text heights. A detected line is taken apart at wider gaps, since it may span several cells or buttons."""
+WORD_GAP = 1.3
+"""In text heights. Pieces that are closer than this, with no border between them, are one run."""
 LARGEST_STRAY = 96
 MOST_STRAYS = 2000
 
@@ -46,6 +46,7 @@ def find(rgb: np.ndarray, spines: np.ndarray) -> list[Spot]:
         bounds = zone.grown(max(2, min(zone.height, zone.width) // 4))
         near = np.arange(*np.searchsorted(tops, [bounds.y1, bounds.y2]))
         own = near[_belong(marks[near], zone, bounds)]
+        own = own[~_are_buttons(rgb, marks[own])]
         distances = np.abs(marks[own, 1::2].mean(axis=1) - spine.centre[1])
         nearest[own] = np.minimum(nearest[own], distances)
         if corners is not None:
@@ -56,7 +57,7 @@ def find(rgb: np.ndarray, spines: np.ndarray) -> list[Spot]:
             level.append(Spot(zone))
     for own, distances in claims:  # a comma or an underscore between two close lines goes to the nearer
         level += map(Spot, _runs_of(marks[own[distances == nearest[own]]]))
-    return _joined(level + list(_strays(rgb, marks[np.isinf(nearest)], image))) + slanted
+    return _joined(rgb, level + list(_strays(rgb, marks[np.isinf(nearest)], image))) + slanted
 
 
 def framed(rgb: np.ndarray, frame: Box) -> Spot | None:
@@ -83,7 +84,9 @@ def strip(rgb: np.ndarray, spot: Spot, usual: float) -> np.ndarray:
     height = round(usual) if spot.box.height < min(8, usual / 2) else spot.box.height
     above, beside = round(height * 0.2) + (height - spot.box.height) // 2, round(height * 0.4)
     colour = ink.background(pixels).tolist()
-    return cv2.copyMakeBorder(pixels, above, above, beside, beside, cv2.BORDER_CONSTANT, value=colour)
+    return cv2.copyMakeBorder(
+        ink.without_underline(pixels), above, above, beside, beside, cv2.BORDER_CONSTANT, value=colour
+    )
 
 
 def _reach(length: float, thickness: float) -> int:
@@ -114,6 +117,20 @@ def _belong(marks: np.ndarray, zone: Box, bounds: Box) -> np.ndarray:
     return np.asarray((inside.all(axis=1) | is_underscore) & ~(flat & (ends[:, 1] <= zone.y1 + 2)))
 
 
+def _are_buttons(rgb: np.ndarray, marks: np.ndarray) -> np.ndarray:
+    """Which marks are wide frames close round some letters. A glyph with parts inside it, such as 国, is square."""
+    widths, heights = (marks[:, 2:] - marks[:, :2]).T
+    buttons = np.zeros(len(marks), bool)
+    for index in np.flatnonzero((widths > 1.3 * heights) & (heights >= 14)):
+        frame = Box(*marks[index].tolist())
+        inner = marks[((marks[:, :2] > frame[:2]) & (marks[:, 2:] < frame[2:])).all(axis=1)]
+        if len(inner) and (label := Box.around(inner.tolist())).height > 0.3 * frame.height:
+            drawn = ink.edges(rgb[label.y1 : label.y2, frame.x1 + 3 : frame.x2 - 3])
+            # Letters that touch the frame are one mark with it, and would go with it.
+            buttons[index] = cv2.boundingRect(drawn)[2] <= label.width + 2
+    return buttons
+
+
 def _is_crisp(letters: np.ndarray, spine: Box) -> bool:
     """Soft or tangled letters, as in a photograph, leave too few marks to go by."""
     inked = (letters[:, 2] - letters[:, 0]).sum()
@@ -126,7 +143,7 @@ def _runs_of(letters: np.ndarray) -> Iterator[Box]:
     inked = np.zeros(letters[:, 2].max(), bool)
     for left, _, right, _ in letters.tolist():
         inked[left:right] = True
-    for left, right in runs(inked, round(CELL_GAP * np.ptp(letters[:, 1::2]))):
+    for left, right in runs(inked, round(PIECE_GAP * np.ptp(letters[:, 1::2]))):
         run = letters[(letters[:, 0] >= left) & (letters[:, 0] < right)]
         yield Box(left, int(run[:, 1].min()), right, int(run[:, 3].max()))
 
@@ -143,7 +160,7 @@ def _strays(rgb: np.ndarray, marks: np.ndarray, image: Box) -> Iterator[Spot]:
             yield Spot(box, detected=False)
 
 
-def _joined(spots: list[Spot]) -> list[Spot]:
+def _joined(rgb: np.ndarray, spots: list[Spot]) -> list[Spot]:
     """Neighbours in a row become one run: the detector breaks lines at wide spaces, and drops their punctuation."""
     boxes = np.array([spot.box for spot in spots]).reshape(-1, 4)
     sizeable = boxes[boxes[:, 3] - boxes[:, 1] >= 7]
@@ -153,9 +170,10 @@ def _joined(spots: list[Spot]) -> list[Spot]:
         for spot in spots
         if spot.detected or not ((sizeable[:, :2] > spot.box[:2]) & (sizeable[:, 2:] < spot.box[2:])).all(axis=1).any()
     ]
+    usual = usual_height(spots)
     joined: list[Spot] = []
     for spot in sorted(spots, key=lambda spot: spot.box):
-        index = next((index for index, last in enumerate(joined) if _continues(last, spot)), None)
+        index = next((index for index, last in enumerate(joined) if _continues(rgb, last, spot, usual)), None)
         if index is None:
             joined.append(spot)
         else:
@@ -164,10 +182,16 @@ def _joined(spots: list[Spot]) -> list[Spot]:
     return joined
 
 
-def _continues(left: Spot, right: Spot) -> bool:
+def _continues(rgb: np.ndarray, left: Spot, right: Spot, usual: float) -> bool:
     if not same_row(left.box, right.box):
         return False
     lower, higher = sorted((left, right), key=lambda spot: spot.box.height)
-    if lower.detected and higher.box.height > 2 * max(lower.box.height, 8):  # an icon or a heading beside small text
+    if lower.detected and higher.box.height > 2 * max(lower.box.height, usual):  # an icon or a heading beside text
         return False
-    return right.box.x1 - left.box.x2 <= WORD_GAP * max(higher.box.height, 8)
+    gap = right.box.x1 - left.box.x2
+    if gap > max(higher.box.height, WORD_GAP * usual):
+        return False
+    if gap < PIECE_GAP * usual:
+        return True
+    between = rgb[max(0, higher.box.y1 - 2) : higher.box.y2 + 2, left.box.x2 : right.box.x1]
+    return not ink.edges(between).all(axis=0).any()

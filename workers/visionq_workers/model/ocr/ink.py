@@ -40,3 +40,18 @@ def contrast(rgb: np.ndarray) -> np.ndarray:
     """How far each pixel is from the background."""
     distance: np.ndarray = np.abs(rgb - background(rgb)).max(axis=2)
     return distance
+
+
+def without_underline(line: np.ndarray) -> np.ndarray:
+    """A link's underline would be read as underscores between its words."""
+    height = len(line)
+    foot = height * 2 // 3
+    inked = (contrast(line) > 4 * STEP).view(np.uint8)
+    rule = np.ones((1, 2 * height + 1), np.uint8)
+    under = cv2.morphologyEx(inked[foot:], cv2.MORPH_OPEN, rule, borderValue=0).view(bool)
+    columns = under.any(axis=0)
+    if not columns.any() or inked[:foot, columns].any(axis=0).mean() < 0.3:  # with nothing above, they are underscores
+        return line
+    cleared = line.copy()
+    cleared[foot:][under] = background(line)
+    return cleared
