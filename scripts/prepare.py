@@ -134,3 +134,24 @@ def slow_test_tools():
     environment = TOOLS / "vision"
     requirements = ("torch==2.13.0", "pillow", "requests", "transformers[serving]")
     once(environment / "installed", requirements, lambda: pip_install(environment, *requirements))
+    system_packages(
+        [
+            package
+            for name, package in (("redis-server",) * 2, ("ip", "iproute2"), ("openssl",) * 2)
+            if not shutil.which(name)
+        ]
+    )
+    if not (TOOLS / "seaweedfs").exists():
+        if not shutil.which("micromamba"):
+            sys.exit("The slow suites get an S3 server from conda-forge. Install micromamba, then run this again.")
+        run(
+            "micromamba",
+            "create",
+            "--yes",
+            "--quiet",
+            "--prefix",
+            TOOLS / "seaweedfs",
+            "--channel",
+            "conda-forge",
+            "seaweedfs",
+        )

@@ -10,6 +10,7 @@ VisionqError            internal
 │   └── ExpiredJob      expired_job
 ├── Unavailable         unavailable
 │   ├── NoRedis         no_redis
+│   ├── NoStore         no_store
 │   ├── NoWorker        no_worker
 │   ├── NoScreen        no_screen
 │   ├── MissingTool     missing_tool
@@ -89,6 +90,10 @@ class Unavailable(VisionqError, code="unavailable"):
 
 class NoRedis(Unavailable, code="no_redis"):
     """Redis cannot be reached or started."""
+
+
+class NoStore(Unavailable, code="no_store"):
+    """The bucket cannot be used."""
 
 
 class NoWorker(Unavailable, code="no_worker"):

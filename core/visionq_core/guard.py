@@ -3,6 +3,7 @@
 import ipaddress
 import socket
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -30,10 +31,14 @@ def is_forbidden_address(text: str) -> bool:
 
 
 def is_loopback(host: str) -> bool:
+    """Whether `host` means "this machine", wherever it is looked up."""
+    with suppress(OSError, ValueError):  # 127.1 and 0x7f000001 are addresses too
+        host = socket.inet_ntoa(socket.inet_aton(host))
     try:
-        return ipaddress.ip_address(host).is_loopback
+        address = ipaddress.ip_address(host)
     except ValueError:
-        return host == "localhost" or host.endswith(".localhost")
+        return f".{host.rstrip('.')}".endswith(".localhost")
+    return (getattr(address, "ipv4_mapped", None) or address).is_loopback or address.is_unspecified
 
 
 def check_url(url: str) -> None:
@@ -55,3 +60,8 @@ def _resolve(host: str) -> set[str]:
         return {str(entry[4][0]) for entry in socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)}
     except (OSError, UnicodeError):
         return set()  # a proxy may know the name; otherwise the fetch reports it
+
+
+def without_secrets(url: str) -> str:
+    parts = urlsplit(url)
+    return url and f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"

@@ -68,6 +68,11 @@ class Settings(Form):
     redis_url: str = Field(
         "", description="An existing Redis or Valkey. Empty: a private one.", exclude=True, repr=False
     )
+    store: str = Field("", description="A bucket for shared jobs, as s3://bucket/prefix. Empty: all jobs stay here.")
+    store_endpoint: str = Field("", description="The bucket's server. Empty: AWS.", exclude=True, repr=False)
+    store_region: str = Field("", description="The bucket's region.")
+    store_access_key: str = Field("", description="The bucket's access key.", exclude=True, repr=False)
+    store_secret_key: str = Field("", description="The bucket's secret key.", exclude=True, repr=False)
     autostart: bool = Field(True, description="Job commands start this machine's missing workers.")
     warm_up: bool = Field(True, description="`visionq mcp` starts the workers and a browser before the first call.")
     handover_s: float = Field(20, ge=0, description="In DSH, a call that takes longer becomes a background job.")
@@ -131,6 +136,8 @@ def load_settings(home: Home, environ: Mapping[str, str] = os.environ, **overrid
     values: dict[str, Any] = {}
     for layer in (file, variables.legacy_layer(environ), own, overrides):
         _add_layer(values, layer)
+    if str(values.get("store", "")).startswith("s3:"):
+        values = variables.read(environ, **variables.AWS) | values
     return Settings.parse(values, {name: text for name, text in names.items() if name not in overrides}, BadSetting)
 
 

@@ -8,6 +8,7 @@ from visionq.diff import Diff, DiffResult, compare
 from visionq.job import Job
 from visionq.measure import Measure, MeasureResult, measure
 from visionq_core import environment
+from visionq_core.bucket import ACCESS, Bucket
 from visionq_core.errors import UnknownJob
 from visionq_core.files import write_privately
 from visionq_core.home import Home
@@ -68,23 +69,29 @@ class Client:
         """Queue a job and return at once. Input that cannot work is refused here, and nothing is queued."""
         staging = self.staging()
         link = self.link(staging.settings)
+        label = str(next((getattr(spec, name) for name in kind_of(spec).arguments), ""))[:80]
         spec = spec.stage(staging)
         orders: list[Order] = []
         try:
-            orders.append(self._order(spec, staging, link))
+            orders.append(self._order(spec, staging, link, label=label.encode(errors="replace").decode()))
             if follow_up := spec.follow_up(staging):
-                orders.append(self._order(follow_up, staging, link, parent=orders[0].id))
+                orders.append(self._order(follow_up, staging, link, parent=orders[0]))
             link.call(lambda: link.ledger.enqueue(orders[0], orders[1] if orders[1:] else None, staging.settings))
         except BaseException:
             for order in orders:
                 link.ledger.private_file(order.id).unlink(missing_ok=True)
             raise
         for order in orders:
-            link.check_served(link.ledger.queue_for(order.kind).name)
+            link.check_served(link.ledger.queue_for(order.kind, order.shared).name)
+        if orders[0].shared:
+            self._clear_old_jobs(link)
         return Job(self, orders[0].id, link)
 
-    def _order(self, spec: Spec[Any], staging: Staging, link: "Link", parent: str | None = None) -> Order:
+    def _order(
+        self, spec: Spec[Any], staging: Staging, link: "Link", label: str = "", parent: Order | None = None
+    ) -> Order:
         kind, settings = kind_of(spec), staging.settings
+        may_leave = settings.store and (parent is None or parent.shared) and not spec.needs_this_machine(settings)
         order = Order(
             id=new_id(),
             kind=kind.name,
@@ -93,14 +100,29 @@ class Client:
             settings=settings.model_dump(mode="json", exclude_defaults=True),
             deadline_s=spec.deadline_s(settings),
             repeatable=spec.repeatable(),
-            parent=parent,
+            shared=bool(may_leave and link.call(lambda: link.roster.is_served(kind.worker))),
+            label=label,
+            parent=parent and parent.id,
         )
+        if order.shared:
+            self.bucket(settings).send(order.spec)
+            return order
+        secrets = ["providers"] * (kind.worker == "model") + [*ACCESS] * bool(parent and parent.shared)
         private = Private(
-            settings={"providers": settings.providers} if kind.worker == "model" else {},
+            settings={name: getattr(settings, name) for name in secrets},
             environ=environment.pick(environment.OF_WORKER.get(kind.worker, ())),
         )
         write_privately(link.ledger.private_file(order.id), private.model_dump_json().encode())
         return order
+
+    def bucket(self, settings: Settings | None = None) -> Bucket:
+        return Bucket(settings or self.settings(), self.store)
+
+    def _clear_old_jobs(self, link: "Link") -> None:
+        """Workers do this, but a machine whose jobs all run elsewhere has none."""
+        from visionq_core.stack import expiry
+
+        link.call(lambda: expiry.expire(link, self.store) if expiry.is_my_turn(link, self.home.host) else None)
 
     def job(self, job_id: str) -> Job[Result]:
         reference = parse_reference(job_id)

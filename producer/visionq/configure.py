@@ -10,8 +10,8 @@ from filelock import FileLock
 
 from visionq_core.errors import BadSetting
 from visionq_core.files import write_privately
+from visionq_core.guard import without_secrets
 from visionq_core.home import Home
-from visionq_core.queue.connection import without_secrets
 from visionq_core.settings import OF_ONE_PROVIDER, Settings, load_settings, read_config
 
 HIDDEN = "(set)"
@@ -20,7 +20,8 @@ HIDDEN = "(set)"
 def visible_settings(home: Home) -> dict[str, Any]:
     """Every setting by its dotted name, with no secret."""
     settings = load_settings(home)
-    shown: dict[str, Any] = {"redis_url": settings.redis_url and without_secrets(settings.redis_url)}
+    shown: dict[str, Any] = {name: without_secrets(getattr(settings, name)) for name in ("redis_url", "store_endpoint")}
+    shown |= {name: getattr(settings, name) and HIDDEN for name in ("store_access_key", "store_secret_key")}
     shown |= settings.model_dump(mode="json", exclude={"tools"})
     shown |= {f"tools.{name}": choice for name, choice in settings.tools.items()}
     for provider, own in settings.providers.items():

@@ -73,27 +73,29 @@ class Job(Generic[R_co]):
         self._link.call(lambda: self._link.ledger.cancel(job_id))
 
     def result_so_far(self) -> Result:
-        record = self._read(self.id)
-        return KINDS[record.kind].result.model_validate(record.result or self._saved() or {})
+        record = self._brought_here(self._read(self.id))
+        return KINDS[record.kind].result.model_validate(record.result or self._saved(record) or {})
 
     def state_of(self, record: Record, follow_up: Record | None = None, with_result: bool = True) -> JobState:
         """The job and its follow-up as one."""
         if record.status == "done" and record.follow_up:
             follow_up = follow_up or self._read(record.follow_up)
+        if with_result:
+            record = self._brought_here(record)
         changes: dict[str, Any] = {}
         if follow_up:
             changes = _joined(record, follow_up)
-        elif record.error and with_result and (saved := self._saved()):
+        elif record.error and with_result and (saved := self._saved(record)):
             changes["result"] = KINDS[record.kind].result.model_validate(saved).model_dump(mode="json")
         if not with_result:
-            changes["result"] = None
-        elif not (current := follow_up or record).ended and not self._link.check_served(current.queue):
+            changes |= {"result": None, "label": record.label}
+        if not (current := follow_up or record).ended and not self._link.check_served(current.queue):
             changes["notice"] = self._no_worker(current)
         return record.state().model_copy(update=changes)
 
     def _no_worker(self, record: Record) -> str | None:
         worker = record.queue.partition(".")[0]
-        if not self._link.settings.autostart:
+        if record.shared or not self._link.settings.autostart:
             return f"No {worker} worker is running. Start one with `visionq up`, or the job fails after a minute."
         if time.time() - record.submitted > 5:
             return f"No {worker} worker is running yet. If one does not start, see {self._client.home.path / 'logs'}."
@@ -139,8 +141,17 @@ class Job(Generic[R_co]):
             raise UnreadableJob(f"Job {self.id} is of a kind, {record.kind}, that needs a newer visionq.")
         return record
 
-    def _saved(self) -> dict[str, Any] | None:
-        return self._link.call(lambda: self._link.ledger.read_saved(self.id))
+    def _brought_here(self, record: Record) -> Record:
+        if not (record.shared and record.result):
+            return record
+        return record.model_copy(update={"result": self._client.bucket().fetch(record.result)})
+
+    def _saved(self, record: Record) -> dict[str, Any] | None:
+        saved = self._link.call(lambda: self._link.ledger.read_saved(self.id))
+        try:
+            return self._client.bucket().fetch(saved) if saved and record.shared else saved
+        except ExpiredJob:  # its worker died before sending them
+            return None
 
     @cached_property
     def _link(self) -> "Link":

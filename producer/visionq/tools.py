@@ -9,7 +9,7 @@ from pydantic import Field
 from visionq import diff, measure, show
 from visionq.client import Client
 from visionq.job import Job
-from visionq.text.jobs import headline
+from visionq.text.jobs import summary
 from visionq.text.reply import Reply, lines
 from visionq_core.errors import BadInput, BadSetting
 from visionq_core.jobs.base import Result, Spec
@@ -92,7 +92,7 @@ def _job(client: Client, request: JobRequest) -> Job[Result] | Reply:
 def list_jobs(client: Client, limit: int = 20) -> Reply:
     states = client.jobs(limit)
     data = {"jobs": [state.model_dump(mode="json") for state in states]}
-    return Reply(lines(*map(headline, states)) or "There are no jobs.", data=data)
+    return Reply(lines(*map(summary, states)) or "There are no jobs.", data=data)
 
 
 JOB_TOOL = Tool("vision_job", JobRequest, _job)

@@ -18,7 +18,7 @@ from visionq import Capture, Describe, Preview, errors
 from visionq_core.home import Home
 from visionq_core.queue import keys
 from visionq_core.stack import embedded, processes
-from visionq_workers.runtime.sweeper import expire
+from visionq_core.stack.expiry import expire
 
 
 def family(stack):

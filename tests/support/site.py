@@ -42,8 +42,8 @@ class Site(ThreadingHTTPServer):
     request_queue_size = 256
     block_on_close = False
 
-    def __init__(self, port=0):
-        super().__init__(("127.0.0.1", port), Request)
+    def __init__(self, port=0, host="127.0.0.1"):
+        super().__init__((host, port), Request)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.requests = []
         self.released = threading.Event()

@@ -8,8 +8,10 @@ from pydantic import Field
 from visionq_core.geometry import Box
 from visionq_core.jobs.base import Picture, Spec
 from visionq_core.jobs.describe import Consulted
+from visionq_core.jobs.preview import elements_of
 from visionq_core.model import Model
-from visionq_core.providers.choice import choose
+from visionq_core.providers.choice import choose, is_on_this_machine
+from visionq_core.settings import Settings
 
 if TYPE_CHECKING:
     from visionq_core.jobs.staging import Staging
@@ -57,3 +59,7 @@ class Annotate(Spec[AnnotateResult]):
     def stage(self, staging: "Staging") -> Self:
         choose(staging.settings, staging.settings.annotate_provider)
         return self.model_copy(update={"image": staging.image(self.image)})
+
+    def needs_this_machine(self, settings: Settings) -> bool:
+        has_elements = bool(settings.store) and elements_of(Path(self.image)) is not None  # they are in this store only
+        return has_elements or is_on_this_machine(settings, settings.annotate_provider)

@@ -56,6 +56,10 @@ class Spec(Form, Generic[R_co]):
         """Whether running it again, after a worker's death, still gives what was asked for."""
         return True
 
+    def needs_this_machine(self, settings: Settings) -> bool:
+        """Whether it depends on the caller's screen, files, loopback or DSH, and so must never run elsewhere."""
+        return True
+
     def follow_up(self, staging: "Staging") -> "Spec[Result] | None":
         """A job to run on this one's result. Its own result's fields are added to this one's."""
         return None

@@ -7,7 +7,8 @@ from pydantic import Field, model_validator
 from visionq_core.jobs.base import Picture, Result, Spec
 from visionq_core.jobs.fields import Region
 from visionq_core.model import Model
-from visionq_core.providers.choice import choose
+from visionq_core.providers.choice import choose, is_on_this_machine
+from visionq_core.settings import Settings
 
 if TYPE_CHECKING:
     from visionq_core.jobs.staging import Staging
@@ -74,3 +75,6 @@ class Describe(Spec[DescribeResult]):
         return self.model_copy(
             update={"image": staging.image(self.image), "images": [*map(staging.image, self.images)]}
         )
+
+    def needs_this_machine(self, settings: Settings) -> bool:
+        return is_on_this_machine(settings)

@@ -55,6 +55,9 @@ class Order(Model):
     settings: dict[str, Any]
     deadline_s: float
     repeatable: bool
+    shared: bool = False
+    label: str = ""
+    """What it is about, for lists of jobs."""
     parent: str | None = None
     """The job whose result this one follows up."""
 

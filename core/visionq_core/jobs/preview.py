@@ -11,6 +11,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from visionq_core.errors import BadInput, NotAllowed, OverLimit
 from visionq_core.files import write_privately
 from visionq_core.geometry import Box
+from visionq_core.guard import is_loopback
 from visionq_core.jobs.base import Picture, Spec
 from visionq_core.jobs.fields import split_list
 from visionq_core.jobs.review import Review, ReviewResult
@@ -218,6 +219,10 @@ class Preview(Spec[PreviewResult]):
 
     def repeatable(self) -> bool:
         return not self.steps
+
+    def needs_this_machine(self, settings: Settings) -> bool:
+        url = urlsplit(self.target)
+        return url.scheme not in ("http", "https") or is_loopback(url.hostname or "") or bool(self.storage_state)
 
     def follow_up(self, staging: "Staging") -> Review | None:
         return Review(question=self.question) if self.question else None

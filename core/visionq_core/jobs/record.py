@@ -24,6 +24,7 @@ class Record(Model):
     cancel: bool = False
     follow_up: str = ""
     parent: str = ""
+    label: str = ""
     progress: Json[Progress] | None = None
     result: Json[dict[str, Any]] | None = None
     error: Json[Failure] | None = None
@@ -31,6 +32,10 @@ class Record(Model):
     @property
     def ended(self) -> bool:
         return self.status in ENDED
+
+    @property
+    def shared(self) -> bool:
+        return "." not in self.queue
 
     def state(self) -> JobState:
         return JobState(

@@ -3,6 +3,8 @@
 from visionq_core.jobs.base import Result, Spec
 from visionq_core.jobs.state import Failure
 from visionq_core.model import Model
+from visionq_core.providers.choice import is_on_this_machine
+from visionq_core.settings import Settings
 
 
 class TextChange(Model):
@@ -23,3 +25,6 @@ class ReviewResult(Result):
 class Review(Spec[ReviewResult]):
     question: str = ""
     read_text: bool = False
+
+    def needs_this_machine(self, settings: Settings) -> bool:
+        return is_on_this_machine(settings)

@@ -39,6 +39,8 @@ class JobState(Model):
     error: Failure | None = None
     notice: str | None = Field(None, exclude_if=lambda notice: notice is None)
     """Why a job is not moving."""
+    label: str = Field("", exclude_if=lambda label: not label)
+    """What it is about. Only lists of jobs have it."""
 
     @property
     def ended(self) -> bool:

@@ -9,6 +9,13 @@ Layer = dict[str, Any]
 VISION = "vision"
 """The provider that `VISION_API_KEY`, `VISION_BASE_URL` and `VISION_MODEL` describe."""
 
+AWS = {
+    "store_endpoint": "AWS_ENDPOINT_URL",
+    "store_region": "AWS_REGION",
+    "store_access_key": "AWS_ACCESS_KEY_ID",
+    "store_secret_key": "AWS_SECRET_ACCESS_KEY",
+}
+
 # These names are so general that they count only beside a MODEL_PROVIDER that dsh-free-vision knew.
 _LUMA_PROVIDERS = ("qwen", "volcengine", "siliconflow", "zhipu", "hunyuan", "custom")
 _LUMA = {

@@ -4,7 +4,6 @@ import re
 import time
 from collections.abc import Callable
 from typing import Any, TypeVar
-from urllib.parse import urlsplit
 
 import redis
 from redis.backoff import NoBackoff
@@ -43,11 +42,6 @@ def connect(url: str) -> Connection:
             "redis_url (VISIONQ_REDIS_URL) must look like redis://:password@host:6379/0, or rediss:// for TLS. "
             "Percent-encode any / # ? or @ in the password."
         ) from None
-
-
-def without_secrets(url: str) -> str:
-    parts = urlsplit(url)
-    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
 
 
 def patiently(operation: Callable[[], T], seconds: float, revive: Callable[[], None] = lambda: None) -> T:

@@ -42,11 +42,11 @@ class Ledger:
     def private_file(self, job_id: str) -> Path:
         return self.private_folder / job_id
 
-    def queue_for(self, kind: str) -> rq.Queue:
-        return open_queue(queue_name(KINDS[kind].worker, self.home.host), self.redis)
+    def queue_for(self, kind: str, shared: bool = False) -> rq.Queue:
+        return open_queue(queue_name(KINDS[kind].worker, None if shared else self.home.host), self.redis)
 
     def enqueue(self, order: Order, follow_up: Order | None, settings: Settings) -> None:
-        queue = self.queue_for(order.kind)
+        queue = self.queue_for(order.kind, order.shared)
         waiting, exists = self.redis.pipeline(False).llen(queue.key).exists(keys.record(order.id)).execute()
         if exists:
             return
@@ -65,7 +65,7 @@ class Ledger:
             pipe.execute()
 
     def _create(self, pipe: Pipeline, order: Order, settings: Settings, follow_up: str) -> rq.job.Job:
-        queue = self.queue_for(order.kind)
+        queue = self.queue_for(order.kind, order.shared)
         submitted = time.time()
         record = {
             "id": order.id,
@@ -75,6 +75,7 @@ class Ledger:
             "submitted": submitted,
             "keep_s": round(settings.keep_hours * 3600),
             "follow_up": follow_up,
+            "label": order.label,
             "parent": order.parent or "",
         }
         pipe.hset(keys.record(order.id), mapping=cast(Any, record))
@@ -83,7 +84,7 @@ class Ledger:
             KINDS[order.kind].handler,
             args=[order.model_dump(mode="json")],
             job_id=order.id,
-            description=order.kind,
+            description=f"{order.kind} {order.label}".strip(),
             timeout=-1,  # the worker keeps the order's deadline
             retry=rq.Retry(RETRIES, enqueue_at_front=True) if order.repeatable else None,
             depends_on=order.parent,

@@ -11,9 +11,10 @@ from filelock import FileLock
 
 from visionq_core import __version__, environment
 from visionq_core.errors import NoRedis, StoreFull
+from visionq_core.guard import without_secrets
 from visionq_core.home import Home
 from visionq_core.queue import keys
-from visionq_core.queue.connection import OUTAGE, connect, patiently, refuses_writes, without_secrets
+from visionq_core.queue.connection import OUTAGE, connect, patiently, refuses_writes
 from visionq_core.queue.ledger import Ledger
 from visionq_core.queue.roster import Roster
 from visionq_core.settings import Settings
@@ -84,7 +85,7 @@ class Link:
         """Whether `queue` has a worker. If not, and autostart is on, one is asked for."""
         if self.call(lambda: self.roster.is_served(queue)):
             return True
-        if self.settings.autostart:
+        if self.settings.autostart and queue.endswith(self.home.host):
             wanted = keys.wanted(self.home.host)
             self.ensure_keeper()
             self.call(lambda: self.redis.pipeline().rpush(wanted, queue).expire(wanted, 60).execute())

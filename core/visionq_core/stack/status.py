@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from visionq_core.guard import without_secrets
 from visionq_core.home import Home
-from visionq_core.queue.connection import without_secrets
 from visionq_core.queue.engine import open_queue
 from visionq_core.settings import Settings
 from visionq_core.stack import embedded

@@ -7,7 +7,7 @@ import click
 
 from visionq.cli.output import JSON_OPTION, OUTPUT_OPTION, follow, show
 from visionq.client import Client
-from visionq.text.jobs import reply_to
+from visionq.text.jobs import reply_to, summary
 from visionq.text.reply import Reply, count, lines
 from visionq.tools import list_jobs
 
@@ -57,4 +57,6 @@ def status(as_json: bool) -> None:
             f"{queue['name']:<21} {queue['running']} running, {queue['waiting']} waiting, {queue['failed']} failed; "
             + (f"{count(len(pids), 'worker')}, pid {' '.join(pids)}" if pids else "no worker")
         )
+    if redis["running"] and not as_json:
+        rows += [summary(state) for state in Client(autostart=False).jobs(50) if state.status != "done"][:10]
     show(Reply(lines(*rows), data=found), as_json)

@@ -40,12 +40,15 @@ def down(now: bool) -> None:
 
 @click.command()
 @click.argument("kind", type=click.Choice(WORKERS))
-@click.option("--slots", type=click.IntRange(1), help="Jobs at once. [default: 8; 64 for model]")
-def worker(kind: str, slots: int | None) -> None:
+@click.option("--slots", type=click.IntRange(1), help="Jobs at once. [default: 64; 8 for browser]")
+@click.option("--shared", is_flag=True, help="Serve every machine on this Redis, through the bucket.")
+def worker(kind: str, slots: int | None, shared: bool) -> None:
     """Run one worker in the foreground."""
     from visionq_workers.runtime.process import run_worker
 
-    run_worker(kind, slots)
+    if shared and kind == "capture":
+        raise BadInput("A capture is of its caller's own screen, so there is no shared capture worker.")
+    run_worker(kind, slots, shared)
 
 
 @click.command()

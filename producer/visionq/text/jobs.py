@@ -1,5 +1,7 @@
 """A job's state as a reply."""
 
+import math
+import time
 from functools import singledispatch
 
 from visionq.job import typed_result
@@ -7,12 +9,14 @@ from visionq.text.capture import describe_capture, describe_permission
 from visionq.text.preview import describe_preview
 from visionq.text.reply import Reply, count, lines
 from visionq_core.jobs.annotate import AnnotateResult
-from visionq_core.jobs.base import Result
+from visionq_core.jobs.base import Picture, Result
 from visionq_core.jobs.capture import CaptureResult, PermissionResult
 from visionq_core.jobs.describe import Consulted, DescribeResult
+from visionq_core.jobs.ids import made_at
 from visionq_core.jobs.order import Caller
 from visionq_core.jobs.preview import PreviewResult
 from visionq_core.jobs.review import ReviewResult
+from visionq_core.jobs.sequence import Sequence
 from visionq_core.jobs.state import JobState
 
 GALLERY_FRAMES = 120
@@ -27,6 +31,15 @@ def headline(state: JobState) -> str:
     )
 
 
+def summary(state: JobState) -> str:
+    """One row of a list of jobs."""
+    seconds = max(0, int(time.time()) - made_at(state.id))
+    age = f"{seconds} s" if seconds < 120 else f"{seconds // 60} min" if seconds < 7200 else f"{seconds // 3600} h"
+    return " | ".join(
+        filter(None, (f"{age:>7} ago", headline(state)[:300], " ".join(state.label.split()), state.notice))
+    )
+
+
 def reply_to(state: JobState, caller: Caller, how_to_fetch: str) -> Reply:
     data = state.model_dump(mode="json")
     if not state.ended:
@@ -34,9 +47,17 @@ def reply_to(state: JobState, caller: Caller, how_to_fetch: str) -> Reply:
     result = typed_result(state)
     body = render(result, state.id, caller) if result else Reply("")
     notes = [f"Note: {note}" for note in result.notes] if result else []
-    return Reply(
-        lines(headline(state), *notes, _answer(result), body.text), body.pictures, state.status != "done", data
-    )
+    text = lines(headline(state), *notes, _answer(result), body.text)
+    return Reply(text, body.pictures, state.status != "done", data, _gallery(result, body), state.id)
+
+
+def _gallery(result: Result | None, body: Reply) -> dict[str, Picture]:
+    if not isinstance(result, Sequence) or len(result.frames) < 2:
+        return {f"#{number}": picture for number, picture in enumerate(body.pictures, 1)}
+    moving = [n for n, frame in enumerate(result.frames, 1) if n == 1 or frame.image != result.frames[n - 2].image]
+    numbers = sorted({*result.key_frames, *moving[:: math.ceil(len(moving) / GALLERY_FRAMES)]})
+    sheet = {"Contact sheet": result.contact_sheet} if result.contact_sheet and result.changes else {}
+    return sheet | {f"#{n}, {result.frames[n - 1].at_ms:.0f} ms": result.frames[n - 1].image for n in numbers}
 
 
 def _answer(result: Result | None) -> str | None:

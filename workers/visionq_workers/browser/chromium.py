@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 import psutil
-from playwright.async_api import Browser, Error, Playwright, async_playwright
+from playwright.async_api import Browser, CDPSession, Error, Playwright, async_playwright
 
 from visionq_core import environment
-from visionq_core.errors import MissingTool
+from visionq_core.errors import MissingTool, PageError, VisionqError
 from visionq_workers.browser import firewall
 from visionq_workers.browser.locate import find_browser
 from visionq_workers.browser.tab import Tab
@@ -35,14 +35,21 @@ UNUSED: Site = ("", "")
 Ready = Callable[[Tab], Awaitable[None]]
 
 
+class BrowserDied(PageError):
+    """Through no fault of the page, as far as can be told."""
+
+
 class Chromium:
     """One running browser."""
 
-    def __init__(self, playwright: Playwright, browser: Browser) -> None:
+    def __init__(self, playwright: Playwright, browser: Browser, session: CDPSession, main: psutil.Process) -> None:
+        self._session = session
+        self._main = main
         self._playwright = playwright
         self.browser = browser
         self.jobs = 0
         self.retired = False
+        self.killed = False
         self.idle_timer: asyncio.TimerHandle | None = None
         self._served = 0
         self._waiting: list[tuple[Site, asyncio.Task[Tab | None]]] = []
@@ -57,7 +64,9 @@ class Chromium:
                 env={**environment.pick(environment.SYSTEM), **proxy},
                 chromium_sandbox=sandbox,
             )
-            await firewall.protect(browser)
+            session = await firewall.protect(browser)
+            processes = (await session.send("SystemInfo.getProcessInfo"))["processInfo"]
+            main = psutil.Process(next(each["id"] for each in processes if each["type"] == "browser"))
         except BaseException as error:
             await asyncio.shield(playwright.stop())
             if not isinstance(error, Error):
@@ -70,7 +79,7 @@ class Chromium:
             raise MissingTool(
                 f"{program} does not start: {error.message[:300]} Name another in the `browser` setting."
             ) from None
-        return cls(playwright, browser)
+        return cls(playwright, browser, session, main)
 
     async def take_tab(self, site: Site, login: Any, ready: Ready) -> Tab:
         while login is None and (waiting := self._waiting_for(site) or self._waiting_for(UNUSED)):
@@ -118,10 +127,24 @@ class Chromium:
         self._served += 1
         if self._served % WEIGH_EVERY:
             return False
-        session = await self.browser.new_browser_cdp_session()
-        pids = [each["id"] for each in (await session.send("SystemInfo.getProcessInfo"))["processInfo"]]
-        await session.detach()
-        return sum(map(_own_memory, pids)) > limit_mib * 2**20
+        processes = (await self._session.send("SystemInfo.getProcessInfo"))["processInfo"]
+        return sum(_own_memory(each["id"]) for each in processes) > limit_mib * 2**20
+
+    async def kill_if_frozen(self) -> None:
+        """Runs beside each job. Killing it makes the calls that hang on it fail, so that their jobs can start over."""
+        missed = 0
+        while missed < 2:  # one miss may be this machine's sleep
+            await asyncio.sleep(0.5)
+            try:
+                await asyncio.wait_for(self._session.send("Browser.getVersion"), 2.5)
+                missed = 0
+            except TimeoutError:
+                missed += 1
+            except Error:
+                return
+        self.retired = self.killed = True
+        with suppress(psutil.Error):
+            self._main.kill()
 
     async def close(self) -> None:
         self.retired = True
@@ -170,9 +193,16 @@ async def warm_browser(context: Context) -> AsyncIterator[Chromium]:
     chromium.jobs += 1
     if chromium.idle_timer:
         chromium.idle_timer.cancel()
+    watchdog = asyncio.create_task(chromium.kill_if_frozen())
     try:
         yield chromium
+    except (Error, VisionqError) as error:
+        await asyncio.sleep(0.05)  # a failed call is reported just before the lost connection
+        if chromium.killed or not chromium.browser.is_connected():
+            raise BrowserDied("The browser died during the job. Try again.") from error
+        raise
     finally:
+        watchdog.cancel()
         _in_background(_after_job(chromium, context))
 
 

@@ -29,10 +29,11 @@ def patterns() -> list[str]:
     return ["https://*", *(f"http://{start}*" for start in sorted(others)), *escaped_star, *with_password]
 
 
-async def protect(browser: Browser) -> None:
+async def protect(browser: Browser) -> CDPSession:
     session = await browser.new_browser_cdp_session()
     session.on("Fetch.requestPaused", lambda paused: decide(session, paused, guard.check_url))
     await session.send("Fetch.enable", {"patterns": [{"urlPattern": pattern} for pattern in patterns()]})
+    return session
 
 
 async def decide(session: CDPSession, paused: dict[str, Any], check: Callable[[str], None]) -> None:

@@ -14,6 +14,7 @@ from visionq_core.jobs.sequence import Frame
 from visionq_core.project import Project
 from visionq_workers.browser import steps
 from visionq_workers.browser.camera import Camera
+from visionq_workers.browser.chromium import BrowserDied
 from visionq_workers.browser.chromium import close_all as close
 from visionq_workers.browser.history import History
 from visionq_workers.browser.tab import Tab
@@ -29,7 +30,12 @@ async def preview(spec: Preview, context: Context) -> PreviewResult:
     project = Project.of(context.caller, context.settings)
     fields: dict[str, Any] = {"notes": [], "other_widths": []}
     for number, width in enumerate(spec.widths or [spec.width]):
-        shot, frames = await _shoot(spec, width, project, context, fields["notes"])
+        try:
+            shot, frames = await _shoot(spec, width, project, context, fields["notes"])
+        except BrowserDied:
+            if not spec.repeatable():
+                raise
+            shot, frames = await _shoot(spec, width, project, context, fields["notes"])
         if number == 0:
             fields |= dict(shot)
             context.save(**dict(shot))

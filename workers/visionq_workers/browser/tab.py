@@ -20,8 +20,8 @@ _MODULES = [Path(__file__).with_name("page") / name for name in ("activity.js", 
 PAGE_SCRIPT = re.sub(r"(?m)^(import .*|export )", "", "".join(each.read_text(encoding="utf-8") for each in _MODULES))
 BLANK_PATH = "/__visionq_blank__"
 """Answered by the tab itself. It is how a site's storage is reached with none of the site's scripts running."""
-MAX_USES = 100
-"""Playwright keeps every request of a page for as long as the page lives."""
+MAX_USES = 20
+"""A renderer, and Playwright, keep something of each page that they have shown."""
 
 
 class Screen(NamedTuple):

@@ -8,12 +8,15 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
+from visionq_core.bucket import Bucket
+from visionq_core.errors import BadSetting
 from visionq_core.home import Home
 from visionq_core.logs import configure_logging
 from visionq_core.queue.engine import queue_name
 from visionq_core.settings import load_settings
 from visionq_core.stack import processes
 from visionq_core.stack.link import Link
+from visionq_core.store import Store
 from visionq_workers.runtime.handlers import Handlers
 from visionq_workers.runtime.worker import Worker
 
@@ -32,7 +35,7 @@ def on_stop_signal(stop: Callable[[], object]) -> None:
             signal.signal(number, lambda *_: stop())
 
 
-def run_worker(kind: str, slots: int | None = None) -> NoReturn:
+def run_worker(kind: str, slots: int | None = None, shared: bool = False) -> NoReturn:
     configure_logging(worker=f"{kind}.{os.getpid()}")
     home = Home()
     supervised = SUPERVISOR in os.environ
@@ -45,9 +48,15 @@ def run_worker(kind: str, slots: int | None = None) -> NoReturn:
         return me.asked_to_stop() or bool(supervisor and (supervisor.asked_to_stop() or not supervisor.process()))
 
     link = Link(home, load_settings(home), starts_stack=not supervised)
+    if shared:
+        if not (link.settings.redis_url and link.settings.store):
+            raise BadSetting("A shared worker needs VISIONQ_REDIS_URL, and a bucket in VISIONQ_STORE.")
+        Bucket(link.settings, Store(home)).check()
     handlers = Handlers(kind)
     worker = link.call(
-        lambda: Worker(link, queue_name(kind, home.host), handlers, slots or SLOTS.get(kind, 8), dismissed)
+        lambda: Worker(
+            link, queue_name(kind, None if shared else home.host), handlers, slots or SLOTS.get(kind, 8), dismissed
+        )
     )
     on_stop_signal(worker.draining.set)
     worker.serve()

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from typing import Any
 from uuid import uuid4
 
@@ -22,6 +23,7 @@ from visionq_core.errors import Cancelled, Interrupted, UnreadableJob
 from visionq_core.queue.connection import FOREVER, OUTAGE, patiently
 from visionq_core.queue.engine import Job, open_queue
 from visionq_core.queue.roster import LEASE_S, worker_name
+from visionq_core.settings import load_settings
 from visionq_core.stack.link import Link
 from visionq_core.store import Store
 from visionq_workers.runtime.handlers import Handlers
@@ -53,6 +55,7 @@ class Worker(rq.SimpleWorker):
         self._dismissed = dismissed
         self._store = Store(link.home)
         self._limits = Limits(link.redis)
+        self._own_settings = None if queue.endswith(link.home.host) else partial(load_settings, link.home)
         self._threads = ThreadPoolExecutor(slots + 1, "job")
         self._runs: dict[str, Run] = {}
         self._runs_changed = threading.Condition()
@@ -108,7 +111,14 @@ class Worker(rq.SimpleWorker):
             raise
         except Exception:  # not a job that RQ can read; it ends below as unreadable
             job.origin = self.queue.name
-        run = Run(job, Execution(uuid4().hex, job_id, self.connection, self.name), ledger, self._store, self._limits)
+        run = Run(
+            job,
+            Execution(uuid4().hex, job_id, self.connection, self.name),
+            ledger,
+            self._store,
+            self._limits,
+            self._own_settings,
+        )
         if not self._wait_for(lambda: all(map(run.may_run_beside, self._runs.values()))):
             Sweeper.put_back(self.queue, job_id)
         elif patiently(lambda: ledger.claim(job, run.execution), FOREVER):
