@@ -1,0 +1,63 @@
+/** Streams pictures and the browser half's modules. The server decides which pictures may be shown. */
+
+import { constants, open } from "node:fs/promises";
+import { pipeline } from "node:stream/promises";
+
+import { Refusal } from "./web-guard.js";
+
+/** @import { ServerResponse } from "node:http" */
+/** @import { Ask } from "./web-types.js" */
+
+const BROWSER_MODULE = /^(viewer|client-[a-z]+)\.js$/;
+
+/**
+ * @param {ServerResponse} response
+ * @param {Ask} ask
+ * @param {string} path
+ * @param {string[]} workspaces
+ */
+export async function sendPicture(response, ask, path, workspaces) {
+  let refusal;
+  for (const workspace of workspaces) {
+    const answer = await ask("visionq.file", { path }, workspace).catch((error) => {
+      if (error instanceof Refusal) return error;
+      throw error;
+    });
+    if (!(answer instanceof Refusal)) return sendFile(response, answer.data.path, answer.data.media_type);
+    // The workspace that holds the file has the more useful complaint.
+    if (!refusal || refusal.status === 403) refusal = answer;
+  }
+  throw refusal;
+}
+
+/**
+ * @param {ServerResponse} response
+ * @param {string} name
+ */
+export function sendModule(response, name) {
+  if (!BROWSER_MODULE.test(name)) throw new Refusal(404, "There is no such module.");
+  return sendFile(response, new URL(name, import.meta.url), "text/javascript; charset=utf-8");
+}
+
+/**
+ * @param {ServerResponse} response
+ * @param {string | URL} path
+ * @param {string} mediaType
+ */
+async function sendFile(response, path, mediaType) {
+  // The path was checked with its links resolved. A link in its place now is a swap.
+  const file = await open(path, constants.O_RDONLY | constants.O_NOFOLLOW).catch(() => {
+    throw new Refusal(404, "The file cannot be opened.");
+  });
+  try {
+    const { ino, size, mtimeMs } = await file.stat();
+    const etag = `"${ino}-${size}-${mtimeMs}"`;
+    response.setHeader("ETag", etag).setHeader("Cache-Control", "private, no-cache");
+    if (response.req.headers["if-none-match"]?.includes(etag)) return void response.writeHead(304).end();
+    response.writeHead(200, { "Content-Type": mediaType, "Content-Length": size });
+    if (response.req.method === "HEAD") return void response.end();
+    await pipeline(file.createReadStream({ end: size - 1 }), response);
+  } finally {
+    await file.close();
+  }
+}

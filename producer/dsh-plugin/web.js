@@ -1,0 +1,130 @@
+/** The routes behind the browser half. Each passes a request on to the server, which holds the rules. */
+
+import { json } from "node:stream/consumers";
+
+import { relayMeta } from "./caller.js";
+import { sendModule, sendPicture } from "./web-files.js";
+import { admit, Refusal, workspacesFor } from "./web-guard.js";
+
+/** @import { IncomingMessage, ServerResponse } from "node:http" */
+/** @import { McpClient } from "./mcp-client.js" */
+/** @import { Context } from "./types.js" */
+/** @import { Ask, Injecting, WebContext } from "./web-types.js" */
+
+const PREFIX = "/plugins/visionq";
+/** The largest image that DSH lets a user paste, 20 MiB, is 27 MiB in base64. */
+const MAX_BODY_BYTES = 32 * 1024 * 1024;
+/** @type {Record<string, number>} */
+const STATUS_OF_CODE = { not_allowed: 403, bad_image: 404, over_limit: 413, internal: 500 };
+const INERT = {
+  // An SVG that is opened directly runs no script, loads nothing and has no origin.
+  "Content-Security-Policy": "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src data:",
+  "Cross-Origin-Resource-Policy": "same-origin",
+  "X-Content-Type-Options": "nosniff",
+  "Cache-Control": "no-store",
+};
+
+/**
+ * Does nothing in a profile that has no web server.
+ * @param {Context} ctx
+ * @param {McpClient} client
+ */
+export function applyWeb(ctx, client) {
+  /** @type {Context & Injecting} */ (ctx).inject(["webServer", "connection"], (web) => {
+    /** @type {(request: IncomingMessage, response: ServerResponse) => unknown} */
+    const handler = (request, response) =>
+      route(ctx, web, asker(ctx, client, response), request, response).catch((error) => fail(response, error));
+    web.effect(() => web.webServer.register({ kind: "prefix", path: PREFIX, handler }));
+  });
+}
+
+/**
+ * @param {Context} ctx
+ * @param {WebContext} web
+ * @param {Ask} ask
+ * @param {IncomingMessage} request
+ * @param {ServerResponse} response
+ */
+async function route(ctx, web, ask, request, response) {
+  response.setHeaders(new Map(Object.entries(INERT)));
+  admit(web, request);
+  const { pathname, searchParams } = new URL(request.url ?? "", "http://localhost");
+  const [name, ...rest] = pathname.slice(PREFIX.length + 1).split("/");
+  const tail = decodeURIComponent(rest.join("/"));
+  const workspaces = () => workspacesFor(web, searchParams.get("session"));
+  /** @param {object} answer */
+  const send = (answer) => response.setHeader("Content-Type", "application/json").end(JSON.stringify(answer));
+
+  switch (`${request.method === "HEAD" ? "GET" : request.method} ${name}`) {
+    case "GET files":
+      return sendPicture(response, ask, tail, workspaces());
+    case "GET modules":
+      return sendModule(response, tail);
+    case "POST settings":
+      return send(await ask("visionq.settings", await readBody(request)));
+    case "POST test":
+      return send(await ask("visionq.test", await readBody(request)));
+    case "POST paste":
+      return send(await ask("visionq.paste", await readBody(request), workspaces()[0]));
+    case "POST model": {
+      const { provider, model } = await readBody(request);
+      const info = await ctx.get("llm")?.resolveModelInfo(provider, model, closing(response));
+      // DSH's own rule: a model that declares nothing is given the image.
+      return send({ data: { sees: info?.inputModalities?.includes("image") ?? true } });
+    }
+    default:
+      throw new Refusal(["files", "modules"].includes(name) ? 405 : 404, "There is no such route.");
+  }
+}
+
+/**
+ * Calls the server for as long as the browser waits.
+ * @param {Context} ctx
+ * @param {McpClient} client
+ * @param {ServerResponse} response
+ * @returns {Ask}
+ */
+function asker(ctx, client, response) {
+  const signal = closing(response);
+  return async (name, args, workspace = process.cwd()) => {
+    const relay = name === "visionq.file" ? undefined : await relayMeta(ctx);
+    const _meta = { "visionq/caller": { workspace, sees: false, relay } };
+    const { content, isError, structuredContent } = await client.callTool({ name, arguments: args, _meta }, signal);
+    const text = content.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n");
+    if (!isError) return { text, data: structuredContent };
+    const [tag = "", code = ""] = text.match(/^\[(\w+)\] /) ?? [];
+    throw new Refusal(STATUS_OF_CODE[code] ?? 400, text.slice(tag.length));
+  };
+}
+
+/** @param {ServerResponse} response */
+function closing(response) {
+  const controller = new AbortController();
+  response.once("close", () => controller.abort());
+  return controller.signal;
+}
+
+/**
+ * @param {IncomingMessage} request
+ * @returns {Promise<Record<string, string>>}
+ */
+async function readBody(request) {
+  // No form on another site can send this type.
+  if (request.headers["content-type"] !== "application/json") throw new Refusal(415, "Send application/json.");
+  if (!(Number(request.headers["content-length"]) <= MAX_BODY_BYTES)) {
+    throw new Refusal(413, `Send a Content-Length of at most ${MAX_BODY_BYTES}.`);
+  }
+  const body = await json(request).catch(() => undefined);
+  if (body?.constructor !== Object) throw new Refusal(400, "Send a JSON object.");
+  return /** @type {Record<string, string>} */ (body);
+}
+
+/**
+ * @param {ServerResponse} response
+ * @param {Error} error
+ */
+function fail(response, error) {
+  if (response.headersSent) return void response.destroy();
+  const status = error instanceof Refusal ? error.status : error instanceof URIError ? 400 : 500;
+  response.writeHead(status, { "Content-Type": "text/plain; charset=utf-8" }).end(error?.message);
+}
