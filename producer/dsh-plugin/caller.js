@@ -1,5 +1,8 @@
 /** What DSH knows of the agent behind a call. The server decides what follows from it. */
 
+import { visionModels } from "./models.js";
+import { relayAddress } from "./relay.js";
+
 /** @import { Context, Execution } from "./types.js" */
 
 /**
@@ -9,15 +12,26 @@
 export async function describeCaller(ctx, execution) {
   const session = execution.agent?.session;
   const limits = ctx.get("attachments")?.imageLimits;
+  const mode = ctx.get("sandboxPolicy")?.resolve({ session }).mode;
   return {
     // Since DSH 0.2 an agent can move away from the folder where it started.
     workspace: (session && (ctx.get("workingDirectory")?.get(session) ?? session.header.cwd)) ?? process.cwd(),
     sees: limits !== undefined && (await modelSees(ctx, execution)),
-    read_only: ctx.get("sandboxPolicy")?.resolve({ session }).mode === "read-only",
+    mode,
+    read_only: mode === "read-only",
     max_image_side: limits?.maxImageDimension,
     max_image_bytes: limits?.maxImageBytes,
     max_images: limits?.maxImagesPerMessage,
+    relay: await relayMeta(ctx),
   };
+}
+
+/**
+ * Listed on every call, since the user can add a model or a key at any time.
+ * @param {Context} ctx
+ */
+export async function relayMeta(ctx) {
+  return relayAddress && { ...relayAddress, models: await visionModels(ctx) };
 }
 
 /**

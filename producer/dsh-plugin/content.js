@@ -6,13 +6,29 @@ import { readFile } from "node:fs/promises";
 
 /**
  * @param {Context} ctx
- * @param {McpResult} result
+ * @param {McpResult["content"]} content
  * @returns {Promise<Block[]>}
  */
-export async function toBlocks(ctx, { content, isError }) {
-  // Throwing is the one way to mark a call as failed, and it carries only text.
-  if (isError) throw new Error(content.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n"));
+export function toBlocks(ctx, content) {
   return Promise.all(content.map((part) => (part.type === "text" ? text(part.text) : attach(ctx, part))));
+}
+
+/** @param {McpResult} result */
+export function wordsOf({ content }) {
+  return content.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n");
+}
+
+/** @param {McpResult} result */
+export function picturesOf({ content }) {
+  return content.filter((part) => part.type === "resource_link");
+}
+
+/**
+ * @param {string} text
+ * @returns {Block}
+ */
+export function text(text) {
+  return { type: "text", text };
 }
 
 /**
@@ -23,19 +39,19 @@ export async function toBlocks(ctx, { content, isError }) {
  */
 async function attach(ctx, { uri, name, mimeType }) {
   try {
-    const data = await readFile(new URL(uri));
-    const attachment = await ctx.get("attachments")?.saveImage({ data, mediaType: mimeType, name });
-    if (!attachment) throw new Error("this profile keeps no attachments");
-    return { type: "image", attachment };
+    return await imageBlock(ctx, { data: await readFile(new URL(uri)), mediaType: mimeType, name });
   } catch (error) {
     return text(`${uri} is not attached. ${error}`);
   }
 }
 
 /**
- * @param {string} text
- * @returns {Block}
+ * @param {Context} ctx
+ * @param {{data: Uint8Array, mediaType: string, name?: string}} image
+ * @returns {Promise<Block>}
  */
-function text(text) {
-  return { type: "text", text };
+export async function imageBlock(ctx, image) {
+  const attachment = await ctx.get("attachments")?.saveImage(image);
+  if (!attachment) throw new Error("this profile keeps no attachments");
+  return { type: "image", attachment };
 }

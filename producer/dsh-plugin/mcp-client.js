@@ -11,9 +11,11 @@ const START_LIMIT_MS = 60_000;
 
 export class McpClient {
   #launch;
-  /** @type {{server: ServerProcess, ready: Promise<void>} | undefined} */
+  /** @type {{server: ServerProcess, ready: Promise<unknown>} | undefined} */
   #current;
   #closed = false;
+  /** @type {string | undefined} The server's hints for a model, known once it has answered. */
+  instructions;
 
   /** @param {Launch} launch */
   constructor(launch) {
@@ -27,9 +29,10 @@ export class McpClient {
   /**
    * @param {{name: string, arguments: unknown, _meta: object}} call
    * @param {AbortSignal} signal
+   * @param {(message: string) => void} [onProgress]
    */
-  async callTool(call, signal) {
-    return /** @type {McpResult} */ (await this.#request("tools/call", call, signal));
+  async callTool(call, signal, onProgress) {
+    return /** @type {McpResult} */ (await this.#request("tools/call", call, signal, onProgress));
   }
 
   async close() {
@@ -39,15 +42,19 @@ export class McpClient {
 
   /**
    * @param {string} method
-   * @param {object} params
+   * @param {Record<string, unknown>} params
    * @param {AbortSignal} [signal]
+   * @param {(message: string) => void} [onProgress]
    */
-  async #request(method, params, signal) {
+  async #request(method, params, signal, onProgress) {
     signal?.throwIfAborted();
     if (this.#closed) throw new Error("the visionq plugin is unloaded");
     if (!this.#current?.server.alive) {
       const server = new ServerProcess(this.#launch);
-      this.#current = { server, ready: handshake(server) };
+      this.#current = {
+        server,
+        ready: handshake(server).then(({ instructions }) => (this.instructions = instructions)),
+      };
     }
     const { server, ready } = this.#current;
     // Other calls may be waiting for the same start, so an abort leaves it running.
@@ -55,7 +62,7 @@ export class McpClient {
       ready.then(resolve, reject);
       signal?.addEventListener("abort", () => reject(signal.reason));
     });
-    return server.request(method, params, signal);
+    return server.request(method, params, signal, onProgress);
   }
 }
 
@@ -64,8 +71,13 @@ async function handshake(server) {
   const limit = setTimeout(() => server.kill(`no answer in ${START_LIMIT_MS / 1000} s`), START_LIMIT_MS);
   try {
     const clientInfo = { name: manifest.name, version: manifest.version };
-    await server.request("initialize", { protocolVersion: PROTOCOL_VERSION, capabilities: {}, clientInfo });
+    const greeting = await server.request("initialize", {
+      protocolVersion: PROTOCOL_VERSION,
+      capabilities: {},
+      clientInfo,
+    });
     server.notify("notifications/initialized");
+    return /** @type {{instructions?: string}} */ (greeting);
   } catch (error) {
     server.kill("no handshake");
     throw error;

@@ -16,7 +16,7 @@ const DRAIN_MS = 100;
 export class ServerProcess {
   #child;
   #nextId = 1;
-  /** @type {Map<number, {resolve(result: unknown): void, reject(error: Error): void}>} */
+  /** @type {Map<number, {resolve(result: unknown): void, reject(error: Error): void, onProgress?(message: string): void}>} */
   #pending = new Map();
   #partialLine = "";
   #stderr = "";
@@ -40,11 +40,12 @@ export class ServerProcess {
 
   /**
    * @param {string} method
-   * @param {object} params
+   * @param {{_meta?: object, [name: string]: unknown}} params
    * @param {AbortSignal} [signal] Rejects at once, and tells the server to stop.
+   * @param {(message: string) => void} [onProgress]
    * @returns {Promise<unknown>}
    */
-  async request(method, params, signal) {
+  async request(method, params, signal, onProgress) {
     signal?.throwIfAborted();
     if (this.#ending) throw this.#ending;
     const id = this.#nextId++;
@@ -55,8 +56,9 @@ export class ServerProcess {
     signal?.addEventListener("abort", cancel);
     try {
       return await new Promise((resolve, reject) => {
-        this.#pending.set(id, { resolve, reject });
-        this.#send({ id, method, params });
+        this.#pending.set(id, { resolve, reject, onProgress });
+        const _meta = onProgress ? { ...params._meta, progressToken: id } : params._meta;
+        this.#send({ id, method, params: { ...params, _meta } });
       });
     } finally {
       this.#pending.delete(id);
@@ -121,6 +123,9 @@ export class ServerProcess {
       message = JSON.parse(line);
     } catch {
       return; // Some library printed to standard output.
+    }
+    if (message?.method === "notifications/progress" && typeof message.params?.message === "string") {
+      this.#pending.get(message.params.progressToken)?.onProgress?.(message.params.message);
     }
     const request = this.#pending.get(message?.id);
     if (!request || message.method) return;

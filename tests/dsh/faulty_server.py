@@ -38,7 +38,8 @@ def run_tool(request):
         case "show":
             files = [Path(name).absolute() for name in params["arguments"]["files"]]
             link = {"type": "resource_link", "mimeType": "image/png"}
-            say(request, "the words", *({**link, "uri": file.as_uri(), "name": file.name} for file in files))
+            links = ({**link, "uri": file.as_uri(), "name": file.name} for file in files)
+            say(request, "the words", *links, isError=params["arguments"].get("failed", False))
         case "meet":  # answers only when two calls are open at once, and the later one first
             waiting_to_meet.append(request)
             if len(waiting_to_meet) == 2:
@@ -52,7 +53,7 @@ for line in sys.stdin:
     request = json.loads(line)
     match request["method"]:
         case "initialize":
-            reply(request, {})
+            reply(request, {"instructions": "Write {{ msg }} in Vue."})
         case "tools/list":
             tools = [{"name": name, "description": name, "inputSchema": {"type": "object"}} for name in TOOLS]
             reply(request, {"tools": tools})

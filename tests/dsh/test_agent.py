@@ -1,11 +1,14 @@
 """An agent in the real DSH, started with a bare environment, uses the real server, Redis and workers."""
 
+import json
 import re
+from pathlib import Path
 
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
-from tests.dsh.scripted_model import call
+from tests.dsh.harness import plugin_row
+from tests.dsh.scripted_model import call, job_id
 
 TOOLS = {"image_understand", "accurate_vision", "meow_preview", "screenshot", "vision_job"}
 PAGE = "<body style='background: rgb(0, 128, 255)'><h1>Quarterly harvest</h1><button>Order pears</button>"
@@ -13,13 +16,9 @@ PAGE = "<body style='background: rgb(0, 128, 255)'><h1>Quarterly harvest</h1><bu
 
 @pytest.fixture
 def dsh(dsh, stack):
-    dsh.install({name: stack.env[name] for name in ("PATH", "VISIONQ_HOME")})
+    dsh.install_on(stack)
     (dsh.workspace / "page.html").write_text(PAGE)
     return dsh
-
-
-def job_id(text):
-    return re.search(r"vq[0-9a-f]{18}", text)[0]
 
 
 def fetch(label):
@@ -33,9 +32,10 @@ def test_a_model_that_sees_receives_the_pictures(dsh, display):
         fetch("preview"),
     ]
 
-    model = dsh.run(script, sees=True, env={"DISPLAY": display}).model
+    model = dsh.run(script, sees=True, env={"DISPLAY": display, "VISIONQ_UNATTENDED_CAPTURE": "true"}).model
 
     assert model.first_tools.keys() >= TOOLS
+    assert "check it with meow_preview" in model.prompts
     page, *frames, fetched = model.images
     assert page.size == (640, 480)
     assert page.convert("RGB").getpixel((600, 400)) == (0, 128, 255)
@@ -57,7 +57,7 @@ def test_a_text_only_model_receives_the_words(dsh, display):
         fetch("preview"),
     ]
 
-    model = dsh.run(script, env={"DISPLAY": display}).model
+    model = dsh.run(script, env={"DISPLAY": display, "DSH_PERMISSION_MODE": "danger-full-access"}).model
 
     results = model.results
     assert model.images == []
@@ -68,3 +68,34 @@ def test_a_text_only_model_receives_the_words(dsh, display):
     assert re.match(r"Error: .*absent\.png", results["mistake"], re.DOTALL)
     assert job_id(results["fetched"]) == job_id(results["preview"])
     assert "Quarterly harvest" in results["fetched"]
+
+
+def test_a_capture_that_nobody_can_approve_is_refused_with_the_setting(dsh, display, stack):
+    model = dsh.run([{"capture": call("screenshot")}], env={"DISPLAY": display}).model
+
+    assert re.match(r"Error: .*unattended_capture", model.results["capture"], re.DOTALL)
+    assert dsh.jobs(stack) == []
+
+
+def test_the_user_is_asked_for_each_capture_and_each_outside_file(dsh, display):
+    outside = [dsh.folder / f"{colour}.png" for colour in ("red", "blue")]
+    for file in outside:
+        Image.new("RGB", (8, 8), file.stem).save(file)
+    user = plugin_row(
+        Path(__file__).with_name("user-plugin.js"), verdicts=["allowed-once", "rejected", *["allowed-once"] * 2]
+    )
+    script = [
+        {"allowed": call("screenshot")},
+        {"rejected": call("screenshot")},
+        {"diff": call("image_diff", before=str(outside[0]), after=str(outside[1]))},
+    ]
+
+    results = dsh.run(script, env={"DISPLAY": display}, rows=[user]).model.results
+
+    assert results["allowed"].startswith(f"capture {job_id(results['allowed'])} done")
+    assert "did not approve" in results["rejected"]
+    assert "100%" in results["diff"]
+    asked = [json.loads(line) for line in (dsh.workspace / "asked").read_text().splitlines()]
+    assert [each["callId"] for each in asked] == ["allowed", "rejected", "diff", "diff"]
+    for each, subject in zip(asked, ["screen", "screen", "red.png", "blue.png"], strict=True):
+        assert subject in each["reason"]

@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from tests.dsh.scripted_model import call
+from tests.dsh.harness import NEIGHBOUR
+from tests.dsh.scripted_model import VISION_MODEL, call
 from tests.support.stack import is_alive
 
 HERE = Path(__file__).parent
-NEIGHBOUR = {"insert": [{"id": "neighbour", "name": str(HERE / "neighbour-plugin.js")}]}
 
 
 @pytest.fixture
@@ -25,7 +25,11 @@ def dsh(dsh):
 def test_the_server_learns_who_calls(dsh, sees, mode):
     turn = dsh.run([{"echo": call("echo")}], sees=sees, env={"DSH_PERMISSION_MODE": mode})
 
-    assert json.loads(turn.model.results["echo"])["visionq/caller"] == {
+    caller = json.loads(turn.model.results["echo"])["visionq/caller"]
+    assert caller.pop("relay")["models"][0] == ("loopback/scripted" if sees else f"loopback/{VISION_MODEL}")
+    assert caller == {
+        "mode": mode,
+        "granted": [],
         "workspace": str(dsh.workspace),
         "sees": sees,
         "read_only": mode == "read-only",
@@ -87,12 +91,25 @@ def test_stopping_the_turn_cancels_the_call(dsh):
     assert (dsh.workspace / "cancelled").read_text() == (dsh.workspace / "hanging").read_text()
 
 
-def test_a_taken_name_and_a_bad_setting_cost_no_other_tool(dsh):
+def test_a_failed_call_still_delivers_its_pictures(dsh):
+    Image.new("RGB", (64, 48)).save(dsh.workspace / "partial.png")
+
+    model = dsh.run([{"show": call("show", files=["partial.png"], failed=True)}], sees=True).model
+
+    assert model.results["show"].startswith("Error: the words")
+    assert [image.size for image in model.images] == [(64, 48)]
+
+
+def test_a_taken_name_a_bad_setting_and_a_broken_web_half_cost_no_other_tool(dsh):
+    dsh.launch_record.with_name("web.js").write_text("not JavaScript")
+
     turn = dsh.run(rows=[NEIGHBOUR, {"id": "visionq", "config": {"bootWaitMs": "soon", "unknown": 1}}])
 
     assert turn.model.first_tools["taken"]["description"] == "the neighbour's"
     assert "echo" in turn.model.first_tools
     assert "skipped the tool taken" in turn.process.stderr
+    assert "no web routes" in turn.process.stderr
+    assert "Write { { msg }} in Vue." in turn.model.prompts
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import structlog
@@ -35,7 +36,15 @@ class Call:
         self._dsh = dsh
         self._names = names
         self._report = report
-        self.abandoned = False
+        self._abandoned = False
+        self._submitted: Job[Result] | None = None
+
+    def abandon(self) -> None:
+        """Cancel what this call submitted, now: the host may be about to exit. A look-up leaves its job alone."""
+        self._abandoned = True
+        if self._submitted:
+            with suppress(VisionqError):  # nobody is left to tell
+                self._submitted.cancel()
 
     def answer(self, arguments: dict[str, Any]) -> Reply:
         try:
@@ -72,11 +81,11 @@ class Call:
 
     def _wait(self, client: Client, job: Job[Result], form: Form, seconds: float | None) -> Reply:
         is_ours = isinstance(form, Spec)
+        self._submitted = job if is_ours else None
         progress = None
         for state in job.watch(seconds):
-            if self.abandoned:
-                if is_ours:  # giving up on a look-up is no reason to stop the job
-                    job.cancel()
+            if self._abandoned:
+                self.abandon()  # the first may have come before there was a job
                 break
             if state.progress and state.progress != progress and not state.ended:
                 progress = state.progress

@@ -71,8 +71,10 @@ def build_server(client: Client) -> Server[Any]:
             reply = await to_thread.run_sync(
                 call.answer, params.arguments or {}, abandon_on_cancel=True, limiter=threads
             )
-        finally:
-            call.abandoned = True
+        except anyio.get_cancelled_exc_class():
+            with anyio.CancelScope(shield=True):
+                await to_thread.run_sync(call.abandon)
+            raise
         return _result(reply, dsh is not None, reply.data if params.name in PLUGIN_TOOLS and not reply.job else None)
 
     return Server(
@@ -85,7 +87,6 @@ def _result(reply: Reply, for_plugin: bool, data: dict[str, Any] | None = None) 
     about = {
         "job": reply.job,
         "pending": reply.pending,
-        "label": reply.text.partition("\n")[0][:60],
         "pictures": [picture.model_dump(mode="json") | {"label": label} for label, picture in reply.gallery.items()],
         "ask": reply.ask,
     }
