@@ -33,6 +33,8 @@ _BY_CODE: dict[str, type["VisionqError"]] = {}
 
 
 class VisionqError(Exception):
+    """By itself, a bug in visionq. The worker's log has the details."""
+
     code: ClassVar[str] = "internal"
     partial: Any = None
     """What a failed or cancelled job had made so far, as its result type."""

@@ -59,7 +59,12 @@ class Fleet(Network):
             "credentials": [{"accessKey": "visionq", "secretKey": "store-secret"}],
             "actions": ["Read", "Write", "List"],
         }
-        (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
+        admin = {
+            "name": "admin",
+            "credentials": [{"accessKey": "admin", "secretKey": "store-secret"}],
+            "actions": ["Admin"],
+        }
+        (folder / "s3.json").write_text(json.dumps({"identities": [identity, admin]}))
         self.start(
             "services",
             WEED,
@@ -74,14 +79,8 @@ class Fleet(Network):
         self.start("services", sys.executable, "-m", "tests.fleet.services")
 
     def is_ready(self):
-        self.run(
-            "services",
-            WEED,
-            "shell",
-            f"-master={self.address['services']}:9333",
-            stdin="s3.bucket.create -name pictures\n",
-        )
-        return self.python("c.bucket().check(); print(1)", check=False)
+        """An administrator's first write makes the bucket."""
+        return self.python("c.bucket().check(); print(1)", check=False, VISIONQ_STORE_ACCESS_KEY="admin")
 
     def python(self, code, check=True, **env):
         done = self.run(
