@@ -1,3 +1,4 @@
 browser: visionq worker browser
 capture: visionq worker capture
 model: visionq worker model
+web: visionq web

@@ -25,6 +25,7 @@ WRITTEN_OUT = {
     "up": "visionq.cli.processes:up",
     "down": "visionq.cli.processes:down",
     "worker": "visionq.cli.processes:worker",
+    "web": "visionq.cli.web:web",
     "mcp": "visionq.cli.processes:mcp",
     "dsh": "visionq.cli.dsh:dsh",
 }

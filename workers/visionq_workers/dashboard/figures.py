@@ -1,0 +1,45 @@
+"""Which pictures a job's page shows, and the boxes to draw over each."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from visionq_core.geometry import Box
+from visionq_core.jobs.annotate import AnnotateResult
+from visionq_core.jobs.base import Picture, Result
+from visionq_core.jobs.preview import PreviewResult
+from visionq_core.jobs.sequence import Sequence
+from visionq_workers.dashboard.wording import duration
+
+
+@dataclass(frozen=True)
+class Figure:
+    label: str
+    picture: Picture
+    boxes: list[tuple[str, Box]] = field(default_factory=list)
+    is_frame: bool = False
+
+
+def figures_of(result: Result) -> Iterator[Figure]:
+    if isinstance(result, Sequence) and len(result.frames) > 1:
+        yield from _frames(result)
+    elif isinstance(result, PreviewResult):
+        for shot in (result, *result.other_widths):
+            if shot.image:
+                boxes = [(f"{each.id} {each.role} {each.text}", each.box) for each in shot.elements]
+                yield Figure(f"Viewport {shot.width} px wide", shot.image, boxes)
+    else:
+        label = "Annotated" if isinstance(result, AnnotateResult) else "Picture"
+        yield from (Figure(label, picture) for picture in result.pictures())
+
+
+def _frames(sequence: Sequence) -> Iterator[Figure]:
+    if sequence.contact_sheet:
+        yield Figure("Contact sheet", sequence.contact_sheet)
+    for number, frame in enumerate(sequence.frames, 1):
+        boxes = [(each.kind, each.box) for each in sequence.changes if each.frame <= number <= each.end_frame]
+        yield Figure(f"#{number} at {duration(frame.at_ms / 1000, decimals=2)}", frame.image, boxes, is_frame=True)
+
+
+def files_of(result: Result) -> set[Path]:
+    return {*result.files(), *(figure.picture.path for figure in figures_of(result))}

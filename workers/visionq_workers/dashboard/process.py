@@ -1,0 +1,89 @@
+"""The dashboard as a process: where it listens, and when it exits."""
+
+import errno
+import os
+import socket
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from redis import RedisError
+from waitress.server import create_server
+
+from visionq_core.errors import BadSetting
+from visionq_core.home import Home
+from visionq_core.logs import configure_logging
+from visionq_core.settings import load_settings
+from visionq_core.stack import expiry, processes
+from visionq_core.stack.link import Link
+from visionq_core.store import Store
+from visionq_workers.dashboard.access import Password, Token, only_loopback
+from visionq_workers.dashboard.app import create_app
+from visionq_workers.dashboard.backend import Backend, Jobs
+from visionq_workers.runtime.process import SUPERVISOR, on_stop_signal
+
+PORTS = range(9181, 9281)
+"""rq-dashboard's usual port, and those to try when it is taken."""
+THREADS = 12
+"""A browser opens six connections, and cancelling a running job holds one until the job stops."""
+MAX_BODY_BYTES = 4096
+"""No route reads a body, and waitress would buffer a stranger's before any check."""
+
+
+def run_dashboard(home: Home, jobs: Jobs, host: str, port: int | None, password: str | None) -> None:
+    if not password and not only_loopback(host):
+        raise BadSetting(f"Other machines may reach {host or 'that address'}, so set VISIONQ_WEB_PASSWORD.")
+    configure_logging(web=str(os.getpid()))
+    supervised = SUPERVISOR in os.environ
+    supervisor = processes.Registered.read(Path(os.environ[SUPERVISOR])) if supervised else None
+    if supervised and not supervisor:
+        return
+
+    def dismissed() -> bool:
+        return me.asked_to_stop() or bool(supervisor and (supervisor.asked_to_stop() or not supervisor.process()))
+
+    listener = listen(host, PORTS if port is None else range(port, port + 1))
+    me = processes.register(home, "web")
+    try:
+        link = Link(home, load_settings(home), starts_stack=not supervised)
+        link.call(link.redis.ping)
+        # Cookies ignore ports, so each home has its own name for one.
+        key = Password(password) if password else Token(home.secret("web"), cookie=f"visionq-{home.host}")
+        app = create_app(Backend(link, jobs), key)
+        server = create_server(app, sockets=[listener], threads=THREADS, max_request_body_size=MAX_BODY_BYTES)
+        interrupted = threading.Event()
+        on_stop_signal(interrupted.set)
+        threading.Thread(target=server.run, daemon=True).start()
+        if link.settings.store:
+            threading.Thread(target=_clear_downloads, args=(link,), daemon=True).start()
+        print(f"Dashboard: {_url(listener, key)}", flush=True)
+        while not interrupted.wait(0.2) and not dismissed():
+            pass
+    finally:
+        me.unregister()
+
+
+def _clear_downloads(link: Link) -> None:
+    """Shared jobs' pictures are copied here to be shown, and this machine may have no worker to clear them away."""
+    while True:
+        with suppress(RedisError, OSError):
+            if expiry.is_my_turn(link, link.home.host):
+                expiry.expire(link, Store(link.home))
+        time.sleep(expiry.EVERY_S)
+
+
+def listen(host: str, ports: range) -> socket.socket:
+    for port in ports:
+        try:
+            return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        except OSError as error:
+            if error.errno != errno.EADDRINUSE:
+                raise BadSetting(f"Cannot listen on {host}: {error.strerror}. Check --host and --port.") from None
+    raise BadSetting(f"Port {ports[0]} is taken. Choose another with --port.")
+
+
+def _url(listener: socket.socket, key: Token | Password) -> str:
+    host, port = listener.getsockname()[:2]
+    query = f"?token={key.secret}" if isinstance(key, Token) else ""
+    return f"http://{f'[{host}]' if ':' in host else host}:{port}/{query}"
