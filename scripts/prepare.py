@@ -63,10 +63,12 @@ def python_packages(extras=""):
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("visionq needs Python 3.11 or newer. Run this script with one, such as: python3.11 " + sys.argv[0])
     constraints, environment = ROOT / "constraints.txt", ROOT / ".venv"
+    # Some of the pinned versions have no wheel for an Intel Mac or an older macOS.
+    pins = ["-c", constraints] if sys.platform == "linux" else []
     once(
         environment / f"installed{extras}",
         [ROOT / "pyproject.toml", constraints],
-        lambda: pip_install(environment, "-c", constraints, "-e", f".{extras}"),
+        lambda: pip_install(environment, *pins, "-e", f".{extras}"),
     )
 
 

@@ -4,18 +4,17 @@ import json
 import shutil
 import sys
 from collections.abc import Callable
-from pathlib import Path
 
 import click
 
 from visionq import panel
 from visionq.cli.output import JSON_OPTION
 from visionq.client import Client
+from visionq.mcp.warm_up import preview_a_page
 from visionq.show import showable
 from visionq.text.reply import printable
 from visionq_core.errors import MissingTool, NoScreen, ProviderError, VisionqError
 from visionq_core.jobs.capture import Permission
-from visionq_core.jobs.preview import Preview
 
 
 @click.command()
@@ -43,8 +42,7 @@ def doctor(as_json: bool) -> None:
         return str(client.status()["redis"]["url"])
 
     def browser() -> str:
-        page = Path(__file__).parents[1] / "mcp" / "warm-up.html"
-        client.acting_for(client.caller.model_copy(update={"read_only": True})).submit(Preview(target=str(page))).wait()
+        preview_a_page(client)
         return "previewed a page"
 
     def screen() -> str:

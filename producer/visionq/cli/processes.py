@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from visionq.client import Client
+from visionq.mcp.warm_up import warm_up
 from visionq_core.errors import BadInput
 from visionq_core.files import bundled
 from visionq_core.home import Home
@@ -57,6 +58,8 @@ def worker(kind: str, slots: int | None, shared: bool) -> None:
 )
 def mcp(workspace: str) -> None:
     """Serve the tools to an MCP host, on standard input and output."""
+    client = Client(workspace)
+    warm_up(client)  # beside the import of the MCP library, which takes half a second
     from visionq.mcp.server import serve
 
-    serve(Client(workspace))
+    serve(client)

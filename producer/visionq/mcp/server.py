@@ -1,8 +1,6 @@
 """The protocol: listing tools, and carrying calls and their results."""
 
 import base64
-import threading
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,18 +12,15 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from visionq.client import Client
-from visionq.mcp.call import WAIT_S, Call
+from visionq.mcp.call import Call
 from visionq.mcp.dsh_caller import DshCaller
 from visionq.mcp.plugin_tools import PLUGIN_TOOLS
 from visionq.text.hints import hints
-from visionq.text.jobs import reply_to
 from visionq.text.reply import Reply
 from visionq.tools import Tool, offered_tools
 from visionq_core import __version__
-from visionq_core.errors import BadInput, BadSetting, VisionqError
+from visionq_core.errors import BadInput, BadSetting
 from visionq_core.jobs.base import Picture
-from visionq_core.jobs.order import Caller
-from visionq_core.jobs.preview import Preview
 from visionq_core.logs import configure_logging
 from visionq_core.settings import Settings
 
@@ -114,15 +109,6 @@ def _inline(picture: Picture) -> types.ImageContent:
     )
 
 
-def warm_up(client: Client) -> None:
-    """Start the workers and a browser while the model is still reading its prompt."""
-    page = Path(__file__).with_name("warm-up.html")
-    with suppress(VisionqError):  # the first real call reports it
-        if client.settings().autostart and client.settings().warm_up:
-            caller = Caller(workspace=page.parent, read_only=True)
-            reply_to(client.acting_for(caller).submit(Preview(target=page.name)).settle(WAIT_S), caller, "")
-
-
 def serve(client: Client) -> None:
     async def run() -> None:
         server = build_server(client)
@@ -130,5 +116,4 @@ def serve(client: Client) -> None:
             await server.run(reader, writer, server.create_initialization_options())
 
     configure_logging()
-    threading.Thread(target=warm_up, args=(client,), daemon=True).start()
     anyio.run(run)

@@ -1,0 +1,25 @@
+"""Starting the workers and a browser while the model is still reading its prompt."""
+
+import threading
+from contextlib import suppress
+from pathlib import Path
+
+from visionq.client import Client
+from visionq_core.errors import VisionqError
+from visionq_core.jobs.order import Caller
+from visionq_core.jobs.preview import Preview
+
+PAGE = Path(__file__).with_name("warm-up.html")
+
+
+def preview_a_page(client: Client) -> None:
+    client.acting_for(Caller(workspace=PAGE.parent, read_only=True)).submit(Preview(target=PAGE.name)).wait()
+
+
+def warm_up(client: Client) -> None:
+    def run() -> None:
+        with suppress(VisionqError):  # the first real call reports it
+            if client.settings().autostart and client.settings().warm_up:
+                preview_a_page(client)
+
+    threading.Thread(target=run, daemon=True).start()
