@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import pytest
 from click.testing import CliRunner
 
 from tests.dsh.scripted_model import LAST_WORDS, VISION_MODEL, ScriptedModel
@@ -15,6 +16,10 @@ from visionq.cli.dsh import dsh as dsh_commands
 from visionq_core.jobs.order import Caller
 
 VERSIONS = ["0.1.5rc1", "0.2.1rc2"]
+same_on_every_build = pytest.mark.parametrize(
+    "dsh", [VERSIONS[0], *(pytest.param(each, marks=pytest.mark.full) for each in VERSIONS[1:])], indirect=True
+)
+"""For a test of what does not depend on DSH's version: the newer builds wait for the full suite."""
 KEY = "sk-known-only-to-dsh"
 TOOLS = Path(__file__).parents[2] / ".tools"
 

@@ -15,7 +15,7 @@ REST = {}
 """A step that ends the turn. The script goes on only if something wakes the agent."""
 
 
-def call(tool, **arguments):
+def call(tool, /, **arguments):
     return {"name": tool, "arguments": json.dumps(arguments)}
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
-from tests.dsh.harness import plugin_row
+from tests.dsh.harness import plugin_row, same_on_every_build
 from tests.dsh.scripted_model import call, job_id
 
 TOOLS = {"image_understand", "accurate_vision", "meow_preview", "screenshot", "vision_job"}
@@ -43,6 +43,7 @@ def test_a_model_that_sees_receives_the_pictures(dsh, display):
     assert fetched.tobytes() == page.tobytes()
 
 
+@same_on_every_build
 def test_a_text_only_model_receives_the_words(dsh, display):
     sign = Image.new("RGB", (480, 120), "white")
     ImageDraw.Draw(sign).text((20, 30), "Platform 42", "black", ImageFont.load_default(48))

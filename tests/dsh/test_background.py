@@ -9,7 +9,7 @@ from contextlib import contextmanager
 import psutil
 import pytest
 
-from tests.dsh.harness import NEIGHBOUR
+from tests.dsh.harness import NEIGHBOUR, same_on_every_build
 from tests.dsh.scripted_model import REST, call, dsh_job_id, images_in, job_id
 from tests.support.stack import until
 
@@ -101,6 +101,7 @@ def test_job_kill_stops_the_workers_job_and_the_frames_so_far_arrive(dsh, stack,
     assert model.images
 
 
+@same_on_every_build
 def test_an_id_works_past_dshs_job_limit_and_after_a_restart(dsh, stack, env):
     dsh.install_on(stack)
     limit = {"id": "jobs", "config": {"maxConcurrentJobsPerOwner": 1}}
@@ -116,6 +117,7 @@ def test_an_id_works_past_dshs_job_limit_and_after_a_restart(dsh, stack, env):
     assert all(f"{job_id(before[label])} done" in after[label] for label in before)
 
 
+@same_on_every_build
 def test_stopping_the_turn_cancels_a_foreground_job(dsh, stack, env):
     dsh.install_on(stack)
 
@@ -129,6 +131,7 @@ def test_stopping_the_turn_cancels_a_foreground_job(dsh, stack, env):
     assert stack.client().job(dsh.jobs(stack)[0].id).settle(10).status == "cancelled"
 
 
+@same_on_every_build
 def test_a_background_job_outlives_the_server(dsh, stack, env):
     dsh.install_on(stack)
 
@@ -153,6 +156,7 @@ def test_a_background_job_outlives_the_server(dsh, stack, env):
     ],
     ids=["server", "redis", "worker"],
 )
+@same_on_every_build
 def test_a_death_mid_call_gives_an_answer_or_a_clear_error(dsh, request, env, victim, outcome):
     stack = request.getfixturevalue("stack" if victim == "server" else "own_stack")
     dsh.install_on(stack)

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from tests.dsh.harness import NEIGHBOUR
+from tests.dsh.harness import NEIGHBOUR, same_on_every_build
 from tests.dsh.scripted_model import VISION_MODEL, call
 from tests.support.stack import is_alive
 
@@ -49,6 +49,7 @@ def test_the_workspaces_dotenv_cannot_set_up_the_server(dsh):
     assert env["VISION_MODEL"] == "mine"
 
 
+@same_on_every_build
 def test_calls_run_side_by_side_and_keep_their_own_text(dsh):
     first, second = "第一\u2028line" * 2000, "second"
 
@@ -57,6 +58,7 @@ def test_calls_run_side_by_side_and_keep_their_own_text(dsh):
     assert turn.model.results == {"first": first, "second": second}
 
 
+@same_on_every_build
 def test_a_fault_costs_one_call_and_a_dead_server_is_replaced(dsh):
     steps = ["echo", "babble", "fail", "malformed", "die", "flood"]
 
@@ -120,6 +122,7 @@ def test_a_taken_name_a_bad_setting_and_a_broken_web_half_cost_no_other_tool(dsh
         pytest.param([], "TypeError", id="damaged-record"),
     ],
 )
+@same_on_every_build
 def test_dsh_boots_and_says_why_when_the_server_cannot_start(dsh, command, reason):
     dsh.replace_server(*command)
 
@@ -129,6 +132,7 @@ def test_dsh_boots_and_says_why_when_the_server_cannot_start(dsh, command, reaso
     assert "visionq dsh install" in warnings
 
 
+@same_on_every_build
 def test_dsh_boots_past_a_server_that_hangs_and_ends_it_on_exit(dsh):
     dsh.replace_server("/bin/sh", "-c", "echo $$ > pid; trap '' TERM; exec sleep 100")
 

@@ -12,7 +12,7 @@ import httpx
 import pytest
 from PIL import Image
 
-from tests.dsh.harness import KEY, VERSIONS, Dsh
+from tests.dsh.harness import KEY, VERSIONS, Dsh, same_on_every_build
 from tests.dsh.scripted_model import VISION_MODEL, call, images_in, job_id, stream
 
 OFFERED = f"loopback/{VISION_MODEL}"
@@ -37,6 +37,18 @@ def test_the_dsh_provider_answers_and_the_key_stays_in_dsh(dsh, stack):
     on_disk = b"".join(file.read_bytes() for file in stack.home.rglob("*") if file.is_file())
     assert b"A red square." in in_redis
     assert KEY.encode() not in in_redis + on_disk + turn.process.stderr.encode()
+
+
+@same_on_every_build
+def test_a_chosen_model_that_cannot_see_is_refused_with_those_that_can(dsh, stack):
+    dsh.install_on(stack)
+    Image.new("RGB", (64, 48)).save(dsh.workspace / "square.png")
+    script = [{"ask": call("image_understand", image_source="square.png", prompt="What is this?")}]
+
+    model = dsh.run(script, env={"VISIONQ_PROVIDER": "dsh", "VISIONQ_MODEL": "loopback/scripted"}).model
+
+    assert f"no model loopback/scripted that accepts images. It has: {OFFERED}" in model.results["ask"]
+    assert model.looks == []
 
 
 @pytest.fixture(scope="module", params=VERSIONS)
