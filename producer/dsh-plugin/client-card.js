@@ -2,12 +2,15 @@
 
 import { element } from "./client-element.js";
 import { gallery } from "./client-gallery.js";
-import { fileUrl } from "./client-routes.js";
+import { fileUrl, post } from "./client-routes.js";
 import { say } from "./client-words.js";
 
-/** @import { ToolBlock } from "./web-types.js" */
+/** @import { StoredPicture, ToolBlock } from "./web-types.js" */
 
 const MOST_THUMBNAILS = 6;
+
+/** One job at a time: a browser has six connections to DSH, and the page needs the rest. */
+let following = Promise.resolve(/** @type {StoredPicture[]} */ ([]));
 
 /**
  * @param {string} tool
@@ -16,7 +19,6 @@ const MOST_THUMBNAILS = 6;
  */
 export function card(tool, { argsRaw, call, content, isError, meta }, session) {
   const text = content?.flatMap((part) => part.text ?? []).join("\n");
-  const pictures = (meta?.pictures ?? []).map(({ path, label }) => ({ url: fileUrl(path, session), label }));
   const summary = element(
     "summary",
     {},
@@ -25,12 +27,36 @@ export function card(tool, { argsRaw, call, content, isError, meta }, session) {
     !content && element("i", {}, say("running")),
   );
   const body = text && element("pre", { className: isError ? "vq-error" : "" }, text);
-  return element(
-    "div",
-    { className: "vq vq-card" },
-    element("details", { open: pictures.length === 0 }, summary, body),
-    pictures.length > 0 && gallery(pictures, MOST_THUMBNAILS),
-  );
+  const details = element("details", { open: true }, summary, body);
+
+  /** @param {StoredPicture[]} stored */
+  function show(stored) {
+    if (stored.length === 0) return;
+    const pictures = stored.map(({ path, label }) => ({
+      url: fileUrl(path, session),
+      label: stored.length > 1 ? label : "",
+    }));
+    details.open = false;
+    details.after(gallery(pictures, MOST_THUMBNAILS));
+  }
+
+  const root = element("div", { className: "vq vq-card" }, details);
+  if (meta?.pictures?.length) show(meta.pictures);
+  else if (meta?.job) picturesOnceEnded(meta.job, session).then(show);
+  return root;
+}
+
+/**
+ * A job that went to the background has no pictures until it ends.
+ * @param {string} id
+ * @param {string} session
+ */
+function picturesOnceEnded(id, session) {
+  following = following
+    .then(() => post("follow", { id }, session))
+    .then(({ pictures }) => pictures)
+    .catch(() => []); // it failed or has expired, and the model is the one who is told
+  return following;
 }
 
 /** @param {string} json The call's arguments, which may be unfinished. */

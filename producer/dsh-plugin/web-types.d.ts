@@ -25,6 +25,7 @@ export interface WebContext {
 
 export interface Answer {
   text: string;
+  pictures: StoredPicture[];
   data: any;
 }
 
@@ -62,6 +63,11 @@ export interface ComposerProps {
   inputActions: { setDraft(text: string): void; removeImage(id: string): void };
 }
 
+export interface StoredPicture {
+  path: string;
+  label?: string;
+}
+
 export interface Picture {
   url: string;
   label?: string;
@@ -73,7 +79,7 @@ export interface ToolBlock {
   call?: { argsRaw: string } | null;
   content?: { type: string; text?: string }[];
   isError?: boolean;
-  meta?: { pictures?: { path: string; label?: string }[] };
+  meta?: { job?: string | null; pictures?: StoredPicture[] };
 }
 
 export type Translated = { en: string; zh: string };

@@ -3,6 +3,7 @@
 import { json } from "node:stream/consumers";
 
 import { relayMeta } from "./caller.js";
+import { wordsOf } from "./content.js";
 import { sendModule, sendPicture } from "./web-files.js";
 import { admit, Refusal, workspacesFor } from "./web-guard.js";
 
@@ -66,6 +67,8 @@ async function route(ctx, web, ask, request, response) {
       return send(await ask("visionq.test", await readBody(request)));
     case "POST paste":
       return send(await ask("visionq.paste", await readBody(request), workspaces()[0]));
+    case "POST follow":
+      return send(await ask("visionq.follow", await readBody(request), workspaces()[0]));
     case "POST model": {
       const { provider, model } = await readBody(request);
       const info = await ctx.get("llm")?.resolveModelInfo(provider, model, closing(response));
@@ -89,9 +92,11 @@ function asker(ctx, client, response) {
   return async (name, args, workspace = process.cwd()) => {
     const relay = name === "visionq.file" ? undefined : await relayMeta(ctx);
     const _meta = { "visionq/caller": { workspace, sees: false, relay } };
-    const { content, isError, structuredContent } = await client.callTool({ name, arguments: args, _meta }, signal);
-    const text = content.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n");
-    if (!isError) return { text, data: structuredContent };
+    const result = await client.callTool({ name, arguments: args, _meta }, signal);
+    const text = wordsOf(result);
+    const pictures = result._meta?.["visionq/result"]?.pictures ?? [];
+    // A capture that failed or was cancelled still has the frames that it took.
+    if (!result.isError || pictures.length > 0) return { text, pictures, data: result.structuredContent };
     const [tag = "", code = ""] = text.match(/^\[(\w+)\] /) ?? [];
     throw new Refusal(STATUS_OF_CODE[code] ?? 400, text.slice(tag.length));
   };
