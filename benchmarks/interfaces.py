@@ -4,6 +4,7 @@ import asyncio
 import os
 import statistics
 import time
+from functools import partial
 
 from PIL import Image
 
@@ -80,14 +81,12 @@ def main():
             stack.stop()
             return elapsed_ms(lambda: command(case))
 
+        def python(kind, fields):
+            client.submit(KINDS[kind].spec(**fields)).wait()
+
         client = stack.client(folder)
         columns = [[cold(case) for case in CASES.values()]]
-        columns.append(
-            [
-                median_ms(lambda: client.submit(KINDS[kind].spec(**fields)).wait(), RUNS, 1)
-                for kind, fields in CASES.values()
-            ]
-        )  # noqa: B023
+        columns.append([median_ms(partial(python, *case), RUNS, 1) for case in CASES.values()])
         columns.append(asyncio.run(through_mcp(stack, folder)))
         tools = {name: as_tool(*case) for name, case in CASES.items()}
         calls = {
@@ -95,7 +94,7 @@ def main():
         }
         times = probe(dsh, calls, **settings)
         columns.append([float(times[label]["median"]) for label in calls])
-        columns.append([median_ms(lambda: command(case), 3, 0) for case in CASES.values()])  # noqa: B023
+        columns.append([median_ms(partial(command, case), 3, 0) for case in CASES.values()])
     table(["ms", "Cold, by command", "Python", "MCP", "DSH", "Command"], zip(CASES, *columns, strict=True))
 
 

@@ -6,7 +6,6 @@ import socket
 import threading
 import time
 from contextlib import suppress
-from pathlib import Path
 
 from redis import RedisError
 from waitress.server import create_server
@@ -15,13 +14,13 @@ from visionq_core.errors import BadSetting
 from visionq_core.home import Home
 from visionq_core.logs import configure_logging
 from visionq_core.settings import load_settings
-from visionq_core.stack import expiry, processes
+from visionq_core.stack import expiry
 from visionq_core.stack.link import Link
 from visionq_core.store import Store
 from visionq_workers.dashboard.access import Password, Token, only_loopback
 from visionq_workers.dashboard.app import create_app
 from visionq_workers.dashboard.backend import Backend, Jobs
-from visionq_workers.runtime.process import SUPERVISOR, on_stop_signal
+from visionq_workers.runtime.lifetime import Lifetime, on_stop_signal
 
 PORTS = range(9181, 9281)
 """rq-dashboard's usual port, and those to try when it is taken."""
@@ -35,18 +34,10 @@ def run_dashboard(home: Home, jobs: Jobs, host: str, port: int | None, password:
     if not password and not only_loopback(host):
         raise BadSetting(f"Other machines may reach {host or 'that address'}, so set VISIONQ_WEB_PASSWORD.")
     configure_logging(web=str(os.getpid()))
-    supervised = SUPERVISOR in os.environ
-    supervisor = processes.Registered.read(Path(os.environ[SUPERVISOR])) if supervised else None
-    if supervised and not supervisor:
-        return
-
-    def dismissed() -> bool:
-        return me.asked_to_stop() or bool(supervisor and (supervisor.asked_to_stop() or not supervisor.process()))
-
     listener = listen(host, PORTS if port is None else range(port, port + 1))
-    me = processes.register(home, "web")
+    lifetime = Lifetime(home, "web")
     try:
-        link = Link(home, load_settings(home), starts_stack=not supervised)
+        link = Link(home, load_settings(home), starts_stack=not lifetime.supervised)
         link.call(link.redis.ping)
         # Cookies ignore ports, so each home has its own name for one.
         key = Password(password) if password else Token(home.secret("web"), cookie=f"visionq-{home.host}")
@@ -58,10 +49,10 @@ def run_dashboard(home: Home, jobs: Jobs, host: str, port: int | None, password:
         if link.settings.store:
             threading.Thread(target=_clear_downloads, args=(link,), daemon=True).start()
         print(f"Dashboard: {_url(listener, key)}", flush=True)
-        while not interrupted.wait(0.2) and not dismissed():
+        while not interrupted.wait(0.2) and not lifetime.is_over():
             pass
     finally:
-        me.unregister()
+        lifetime.me.unregister()
 
 
 def _clear_downloads(link: Link) -> None:

@@ -12,7 +12,7 @@ from visionq_core.logs import configure_logging
 from visionq_core.settings import load_settings
 from visionq_core.stack import processes
 from visionq_core.stack.link import DRAIN_S, Link
-from visionq_workers.runtime.process import on_stop_signal
+from visionq_workers.runtime.lifetime import on_stop_signal
 from visionq_workers.supervisor.supervisor import Supervisor
 
 

@@ -21,7 +21,7 @@ from visionq_core.queue.engine import open_queue, queue_name
 from visionq_core.settings import load_settings
 from visionq_core.stack import embedded, processes
 from visionq_core.stack.link import DRAIN_S, Link, start_lock
-from visionq_workers.runtime.process import on_stop_signal
+from visionq_workers.runtime.lifetime import on_stop_signal
 from visionq_workers.supervisor.supervisor import Supervisor
 
 CHECK_S = 2

@@ -11,7 +11,7 @@ import psutil
 import structlog
 
 from visionq_core.stack import processes
-from visionq_workers.runtime.process import DRAINING, SUPERVISOR
+from visionq_workers.runtime.lifetime import DRAINING, SUPERVISOR
 
 MAX_PAUSE_S = 4
 """The longest wait before restarting a process that keeps dying."""

@@ -1,0 +1,32 @@
+"""When a long-lived process should leave: on a signal, when asked, or once its supervisor has gone."""
+
+import os
+import signal
+from collections.abc import Callable
+from pathlib import Path
+
+from visionq_core.home import Home
+from visionq_core.stack import processes
+
+SUPERVISOR = "VISIONQ_SUPERVISOR"
+"""Names the supervisor's process file. A worker drains once its supervisor has gone."""
+DRAINING = b"visionq: draining"
+"""On standard output, asks the supervisor for a replacement now, not once the drain is over."""
+
+
+def on_stop_signal(stop: Callable[[], object]) -> None:
+    for name in ("SIGTERM", "SIGINT", "SIGBREAK", "SIGHUP"):
+        number = getattr(signal, name, None)
+        if number and not (name == "SIGHUP" and signal.getsignal(number) == signal.SIG_IGN):  # under nohup
+            signal.signal(number, lambda *_: stop())
+
+
+class Lifetime:
+    def __init__(self, home: Home, role: str) -> None:
+        self.supervised = SUPERVISOR in os.environ
+        self._supervisor = processes.Registered.read(Path(os.environ[SUPERVISOR])) if self.supervised else None
+        self.me = processes.register(home, role)
+
+    def is_over(self) -> bool:
+        is_wanted = self._supervisor and not self._supervisor.asked_to_stop() and self._supervisor.process()
+        return self.me.asked_to_stop() or (self.supervised and not is_wanted)
