@@ -13,11 +13,16 @@ def _digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:32]
 
 
+def _receipt(path: Path, receipts: Path) -> str:
+    """Named by the path from beside the receipts where possible, so that a project can be moved."""
+    return _digest(bytes(path.relative_to(receipts.parent) if path.is_relative_to(receipts.parent) else path))
+
+
 def check_own(path: Path, receipts: Path) -> None:
     """Refuse a file that is there, unless it is just as visionq last wrote it."""
     if path.exists():
         with suppress(OSError):
-            if _digest(path.read_bytes()) in (receipts / _digest(bytes(path))).read_text():
+            if _digest(path.read_bytes()) in (receipts / _receipt(path, receipts)).read_text():
                 return
         raise NotAllowed(
             f"{path} was written or edited by someone else, so it is kept. Edit it directly, or use another name."
@@ -35,7 +40,7 @@ def write_own(path: Path, data: bytes, receipts: Path) -> None:
             check_own(path, receipts)
             path.parent.mkdir(parents=True, exist_ok=True)
             # Both contents count as ours, in case this process dies between the two writes.
-            write_atomically(receipts / _digest(bytes(path)), f"{_digest(old)} {_digest(data)}".encode())
+            write_atomically(receipts / _receipt(path, receipts), f"{_digest(old)} {_digest(data)}".encode())
             write_atomically(path, data)
 
 

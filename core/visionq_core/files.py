@@ -3,8 +3,9 @@
 import errno
 import os
 import secrets
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from visionq_core.errors import StoreFull
@@ -30,6 +31,11 @@ def draft_of(path: Path, data: Bytes, mode: int) -> Iterator[Path]:
 
 def write_atomically(path: Path, data: Bytes, mode: int = 0o666) -> None:
     with draft_of(path, data, mode) as draft:
+        for _ in range(50 if os.name == "nt" else 0):  # Windows refuses while a reader has the old file open
+            with suppress(PermissionError):
+                draft.replace(path)
+                return
+            time.sleep(0.02)
         draft.replace(path)
 
 

@@ -7,7 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from visionq_core.errors import BadInput
+from visionq_core.errors import BadInput, NotAllowed
+from visionq_core.jobs.order import Caller
 
 _QUOTES = "\"'`“”‘’"
 
@@ -17,10 +18,15 @@ def unwrap(text: str) -> str:
     return text.strip().removeprefix("@").strip(_QUOTES).removeprefix("@")
 
 
-def locate(text: str, base: Path) -> Path:
+def locate(text: str, caller: Caller) -> Path:
     """The first reading of `text` that exists, else the likeliest one."""
     try:
-        readings = [base / Path(reading).expanduser() for reading in _readings(text)]
+        readings = [caller.workspace / Path(reading).expanduser() for reading in _readings(text)]
+        # On Windows, merely looking at a network path sends the user's credentials to its host.
+        if not caller.trusted and any(
+            len(each.drive) > 2 and each.drive != caller.workspace.drive for each in readings
+        ):
+            raise NotAllowed(f"{text[:200]} is on another machine. Copy it into the workspace.")
         found = next((path for path in readings if path.exists()), None)
         return (found or _lookalike(readings[-1]) or readings[-1]).resolve()
     except (OSError, ValueError, RuntimeError) as error:

@@ -14,6 +14,7 @@ from visionq_core.home import Home
 from visionq_core.jobs.fields import split_list
 from visionq_core.model import Form
 from visionq_core.providers import variables
+from visionq_core.providers.presets import PRESETS, vendor_of
 
 MIB = 1024 * 1024
 
@@ -134,8 +135,9 @@ def load_settings(home: Home, environ: Mapping[str, str] = os.environ, **overrid
         own["redis_url"] = ""
     names = {name: f"{name} in {home.config_file}" for name in file} | {name: _VARIABLES[name] for name in own}
     values: dict[str, Any] = {}
-    for layer in (file, variables.legacy_layer(environ), own, overrides):
-        _add_layer(values, layer)
+    legacy = variables.legacy_layer(environ)
+    for layer in (file, legacy, own, overrides):
+        _add_layer(values, layer, from_vendors=layer is legacy)
     if str(values.get("store", "")).startswith("s3:"):
         values = variables.read(environ, **variables.AWS) | values
     return Settings.parse(values, {name: text for name, text in names.items() if name not in overrides}, BadSetting)
@@ -148,7 +150,7 @@ _VARIABLES = {
 }
 
 
-def _add_layer(values: dict[str, Any], layer: dict[str, Any]) -> None:
+def _add_layer(values: dict[str, Any], layer: dict[str, Any], from_vendors: bool) -> None:
     general = {name: value for name, value in layer.items() if name not in (*OF_ONE_PROVIDER, "providers")}
     values |= general
     tables = layer.get("providers", {})
@@ -162,10 +164,24 @@ def _add_layer(values: dict[str, Any], layer: dict[str, Any]) -> None:
             raise BadSetting(f"{' and '.join(loose)} needs `provider` beside it, to say whose it is.")
         given.append((values["provider"], loose))
     for name, table in given:
-        merged = values.setdefault("providers", {}).setdefault(str(name).strip().lower(), {})
-        if merged.get("base_url") and table.get("base_url") not in (None, merged["base_url"]):
-            merged.pop("api_key", None)  # it was given for the other address
-        merged |= table
+        provider = str(name).strip().lower()
+        merged = values.setdefault("providers", {}).setdefault(provider, {})
+        if moves_key(provider, merged.get("base_url", ""), table.get("base_url", "")):
+            merged.pop("api_key", None)
+        # A vendor's own variable is not meant for a gateway that the file names.
+        is_stray = from_vendors and "base_url" not in table and _is_foreign(provider, merged.get("base_url", ""))
+        merged |= {field: value for field, value in table.items() if not (is_stray and field == "api_key")}
+
+
+def moves_key(provider: str, old_url: str, new_url: str) -> bool:
+    """Whether a key that was given for `old_url`, or for the preset's, would now go to someone else."""
+    if not new_url or (provider in PRESETS and vendor_of(str(new_url)) == provider):
+        return False
+    return str(new_url).strip() != str(old_url).strip() if old_url else _is_foreign(provider, new_url)
+
+
+def _is_foreign(provider: str, url: str) -> bool:
+    return bool(url and provider in PRESETS and PRESETS[provider].domains) and vendor_of(str(url)) != provider
 
 
 def read_config(path: Path) -> dict[str, Any]:

@@ -6,6 +6,7 @@ list of references: drop the jobs from before some moment, then the files from b
 
 import hashlib
 import os
+import re
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -26,6 +27,10 @@ class Store:
         if not self.keep(path):
             write_privately(path, data)
         return path
+
+    def holds(self, path: Path) -> bool:
+        """A stored picture's name is known only from a result, so whoever has it may read it."""
+        return path.parent == self.folder.resolve() and bool(re.fullmatch(r"[0-9a-f]{32}", path.stem))
 
     def keep(self, path: Path) -> bool:
         """Mark a stored file as in use now. False if it is not there."""
@@ -52,6 +57,6 @@ class Store:
 
     def drop_before(self, moment: float) -> None:
         for path in self.folder.iterdir():
-            with suppress(FileNotFoundError):
+            with suppress(FileNotFoundError, PermissionError):  # Windows refuses while it is open
                 if path.stat().st_mtime < moment:
                     path.unlink()

@@ -42,7 +42,7 @@ export function card(tool, { argsRaw, call, content, isError, meta }, session) {
 
   const root = element("div", { className: "vq vq-card" }, details);
   if (meta?.pictures?.length) show(meta.pictures);
-  else if (meta?.job) picturesOnceEnded(meta.job, session).then(show);
+  else if (meta?.job && meta.pending) picturesOnceEnded(meta.job, session).then(show);
   return root;
 }
 

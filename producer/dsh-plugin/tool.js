@@ -19,7 +19,7 @@ export function toDshTool(plugin, { name, description, inputSchema }) {
     output: {
       schema: { type: "object" },
       render: (_args, { blocks }) => blocks,
-      presentationMeta: (_args, { job, pictures }) => ({ job, pictures }),
+      presentationMeta: (_args, { job, pending, pictures }) => ({ job, pending, pictures }),
     },
     isConcurrencySafe: () => true,
     async execute(args, execution) {
@@ -30,10 +30,10 @@ export function toDshTool(plugin, { name, description, inputSchema }) {
         plugin.latePictures.keep(execution, execution.callId, picturesOf(result));
         throw new Error(wordsOf(result));
       }
-      const { job = null, pending, pictures = [] } = result._meta?.["visionq/result"] ?? {};
+      const { job = null, pending = false, pictures = [] } = result._meta?.["visionq/result"] ?? {};
       const blocks = await toBlocks(plugin.ctx, result.content);
       if (pending && job) blocks.push(text(`\n${handOver(plugin, execution, { id: job, caller })}`));
-      return { blocks, job, pictures };
+      return { blocks, job, pending, pictures };
     },
   };
 }

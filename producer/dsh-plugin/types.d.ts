@@ -142,6 +142,7 @@ export interface Tool<Value> {
 export interface Answer {
   blocks: Block[];
   job: string | null;
+  pending: boolean;
   pictures: Picture[];
 }
 

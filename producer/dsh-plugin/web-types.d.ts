@@ -79,7 +79,7 @@ export interface ToolBlock {
   call?: { argsRaw: string } | null;
   content?: { type: string; text?: string }[];
   isError?: boolean;
-  meta?: { job?: string | null; pictures?: StoredPicture[] };
+  meta?: { job?: string | null; pending?: boolean; pictures?: StoredPicture[] };
 }
 
 export type Translated = { en: string; zh: string };

@@ -1,6 +1,7 @@
 """Showing and changing settings. A nested one has a dotted name, such as `providers.qwen.model`."""
 
 import json
+import os
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
@@ -12,14 +13,14 @@ from visionq_core.errors import BadSetting
 from visionq_core.files import write_privately
 from visionq_core.guard import without_secrets
 from visionq_core.home import Home
-from visionq_core.settings import OF_ONE_PROVIDER, Settings, load_settings, read_config
+from visionq_core.settings import OF_ONE_PROVIDER, ProviderSettings, Settings, load_settings, moves_key, read_config
 
 HIDDEN = "(set)"
 
 
-def visible_settings(home: Home) -> dict[str, Any]:
+def visible_settings(home: Home, environ: Mapping[str, str] = os.environ) -> dict[str, Any]:
     """Every setting by its dotted name, with no secret."""
-    settings = load_settings(home)
+    settings = load_settings(home, environ)
     shown: dict[str, Any] = {name: without_secrets(getattr(settings, name)) for name in ("redis_url", "store_endpoint")}
     shown |= {name: getattr(settings, name) and HIDDEN for name in ("store_access_key", "store_secret_key")}
     shown |= settings.model_dump(mode="json", exclude={"tools"})
@@ -32,7 +33,7 @@ def visible_settings(home: Home) -> dict[str, Any]:
 
 
 def change_settings(home: Home, changes: Mapping[str, Any]) -> None:
-    """All or none. Keeps the file's comments and order. A value of None removes the setting."""
+    """All or none. Keeps the file's comments and order. None removes a setting, and a new address its old key."""
     with FileLock(home.folder("identity") / "config.lock"):
         before = read_config(home.config_file)
         document = tomlkit.parse(home.config_file.read_text(encoding="utf-8-sig") if before else "")
@@ -44,6 +45,15 @@ def change_settings(home: Home, changes: Mapping[str, Any]) -> None:
             if name in OF_ONE_PROVIDER:
                 document.pop(name, None)
                 path = ["providers", _provider_for(name, document), name]
+            if (
+                path[0] == "providers"
+                and path[-1] == "base_url"
+                and not any(each.endswith("api_key") for each in changes)
+            ):
+                old = load_settings(home, {}).providers.get(path[1].lower(), ProviderSettings()).base_url
+                if moves_key(path[1].lower(), old, value or "") or (old and not value):
+                    document.pop("api_key", None)
+                    _put(document, [*path[:2], "api_key"], None)
             _put(document, path, None if value is None else _checked(path, value))
         write_privately(home.config_file, tomlkit.dumps(document).encode())
 

@@ -2,7 +2,6 @@
 
 import base64
 import io
-import os
 from typing import Any
 
 from visionq.client import Client
@@ -66,6 +65,7 @@ def run(client: Client, request: Changes) -> Reply:
 def _groups(client: Client, dsh_models: list[str]) -> list[dict[str, Any]]:
     values = visible_settings(client.home)
     provider = values["provider"] or next((name for name in FREE_TIERS if f"providers.{name}.api_key" in values), "")
+    in_file = visible_settings(client.home, environ={})
     general, own = (each.model_json_schema()["properties"] for each in (Settings, ProviderSettings))
     own_fields = {"dsh": ["model"], "ocr": [], "": []}.get(provider, ["api_key", "model", "base_url"])
     choices = {"provider": ["", "ocr", *PRESETS], "model": ["", *dsh_models] if provider == "dsh" else None}
@@ -80,7 +80,7 @@ def _groups(client: Client, dsh_models: list[str]) -> list[dict[str, Any]]:
             "value": full in values if name == "api_key" else values.get(full, ""),
             "placeholder": "" if name in general else getattr(PRESETS.get(provider), name, ""),
             "choices": options,
-            "from_environment": bool(os.environ.get(f"VISIONQ_{name.upper()}")),
+            "from_environment": values.get(full) != in_file.get(full),
         }
 
     def tool_field(name: str, on: bool) -> dict[str, Any]:

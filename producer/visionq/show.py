@@ -1,7 +1,6 @@
 """Showing an image to the user, or to a model that can see."""
 
 import json
-import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import quote
@@ -46,10 +45,9 @@ def showable(client: "Client", source: str) -> tuple[Picture, str]:
     if parse_reference(source):
         path = Path(client.staging().image(source))
     else:
-        path = locate(source, client.caller.workspace)
-        # A stored file's name is known only from a result. No approval reaches the chat's file route.
-        is_stored = path.parent == client.store.folder.resolve() and re.fullmatch(r"[0-9a-f]{32}", path.stem)
-        if not (is_stored or client.caller.trusted or is_inside(path, client.caller.readable(settings))):
+        path = locate(source, client.caller)
+        # No approval reaches the chat's file route, so none is asked for.
+        if not (client.store.holds(path) or client.caller.trusted or is_inside(path, client.caller.readable(settings))):
             raise NotAllowed(f"{path} is outside the workspace and the `folders` setting. Copy it into the workspace.")
     if not path.is_file():
         raise BadImage(f"There is no file {path}.")

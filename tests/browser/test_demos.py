@@ -161,6 +161,13 @@ def test_source_never_replaces_a_users_edit_or_leaves_the_folder(demo, project):
     assert texts(demo()) == ["mine"]
 
 
+def test_a_moved_project_still_owns_its_demos(stack, project):
+    Preview(target="demos/a", source="<template>one</template>").stage(stack.client(project).staging())
+    moved = project.rename(project.with_name("moved"))
+    Preview(target="demos/a", source="<template>two</template>").stage(stack.client(moved).staging())
+    assert "two" in (moved / ".preview/src/demos/a.vue").read_text()
+
+
 def test_a_demo_cannot_import_or_fetch_from_outside_the_workspace(demo, project):
     write(project.parent / "secret.txt", "hidden")
     (project / "public").mkdir()

@@ -161,6 +161,11 @@ def test_frames_show_an_animation(shoot):
     assert {(each.box.y1, each.box.y2) for each in result.changes} == {(100, 140)}
 
 
+def test_frames_are_taken_of_a_page_whose_stylesheet_never_answers(shoot, site):
+    result = shoot(f"<link rel=stylesheet href={site.add('/a.css', lambda r: r.hang())}><p>Hi", frames=2)
+    assert (len(result.frames), kinds(result)) == (2, ["request"])
+
+
 def test_a_saved_login_is_used_for_its_job_alone(shoot, tmp_path):
     cookie = {"name": "user", "value": "ada", "domain": "127.0.0.1", "path": "/"}
     (tmp_path / "login.json").write_text(json.dumps({"cookies": [cookie]}))

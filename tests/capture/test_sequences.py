@@ -87,9 +87,11 @@ def test_a_text_only_caller_reads_what_appeared_and_any_frame_later(client, desk
     def sign(text):
         return np.asarray(Image.open(words(tmp_path / "sign.png", text)))
 
-    desktop.window(100, 100, sign("Uploading file"))
-    job = started(client.acting_for(Caller(workspace=tmp_path, sees=False)).submit(Capture(frames=15, interval_ms=100)))
     desktop.window(100, 100, sign("Upload failed"))
+    on_top = desktop.window(100, 100, sign("Uploading file"))
+    blind = client.acting_for(Caller(workspace=tmp_path, sees=False))
+    job = started(blind.submit(Capture(frames=15, interval_ms=250)))
+    desktop.show(on_top, False)
     [change] = job.wait().text_changes
     assert (change.appeared, change.vanished) == (["Upload failed"], ["Uploading file"])
     assert client.submit(Describe(image=f"{job.id}#15")).wait().text == "Upload failed"

@@ -60,6 +60,8 @@ def test_the_lines_for_another_mcp_host(stack, tmp_path):
         json.loads(each.values[0])["mcpServers"]["visionq"] for each in blocks("json") if "mcpServers" in each.values[0]
     ]
 
+    (tmp_path / server["args"][-1]).mkdir(parents=True)
+
     async def names():
         command = [str(Path(sys.executable).with_name(server["command"])), *server["args"]]
         async with connected(command, stack.env, tmp_path) as session:

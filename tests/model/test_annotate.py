@@ -65,7 +65,7 @@ def test_impossible_boxes_are_dropped_and_counted():
         [-20, 0, 50, 50],
         [900, 900, 5000, 5000],
         [1, 2, 3],
-        None,
+        {"x": 600, "y": 700, "width": 50, "height": 30},
         [100, 200, 300, 400],
     ]
     findings = read_findings(json.dumps([{"box": each} for each in boxes]), WIDE, "xyxy-1000")

@@ -107,3 +107,14 @@ def test_a_mistake_is_named_without_the_key(chosen, file, cause):
 def test_the_environments_proxy_is_for_foreign_providers(chosen, file, proxied):
     environ = {"HTTPS_PROXY": LOCAL, "http_proxy": LOCAL, "NO_PROXY": ".googleapis.com"}
     assert proxy_for(chosen(file), environ) == (LOCAL if proxied else None)
+
+
+def test_a_gateway_and_a_vendor_never_get_each_others_key(chosen, tmp_path):
+    gateway = f'provider = "openai"\nbase_url = "{LOCAL}"\n'
+    assert who(chosen(gateway + 'api_key = "gate"', OPENAI_API_KEY="real")) == ("openai", "gate")
+    assert who(chosen(gateway, OPENAI_API_KEY="real")) == ("openai", "")
+    assert who(chosen('provider = "openai"\napi_key = "real"', OPENAI_BASE_URL=LOCAL)) == ("openai", "")
+    assert who(chosen("", DASHSCOPE_API_KEY="q", QWEN_BASE_URL=LOCAL)) == ("qwen", "q")
+    chosen(f'base_url = "{LOCAL}"\nmodel = "m"\napi_key = "old"')
+    change_settings(Home(tmp_path), {"base_url": "http://127.0.0.1:10/v1"})
+    assert who(chosen()) == ("custom", "")

@@ -14,7 +14,7 @@ from PIL import Image, ImageDraw, ImageOps
 
 from tests.support.pictures import public_images, words
 from tests.support.screen import noise
-from visionq import Describe, errors
+from visionq import Caller, Describe, errors
 from visionq_core import guard
 from visionq_core.imaging import decode, png
 
@@ -168,3 +168,22 @@ def test_a_download_is_bounded_and_checked_at_each_hop(stack, site, monkeypatch)
     with pytest.raises(errors.NotAllowed, match="never fetches"):
         stack.client().staging().image(site.add("/unreached", WHOLE))
     assert site.requests[-1].path == "/hop"
+
+
+def test_html_labels_in_an_svg_are_read(client, tmp_path):
+    label = '<foreignObject width="200" height="40"><div xmlns="http://www.w3.org/1999/xhtml"><p>Hello queue</p></div></foreignObject>'
+    (tmp_path / "a.svg").write_text(
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 300 100"><g transform="translate(50 30)">{label}</g></svg>'
+    )
+    assert client.submit(Describe(image="a.svg")).wait().text.strip() == "Hello queue"
+
+
+def test_a_model_may_pass_back_a_results_picture_and_a_relative_folder_is_the_workspaces(
+    stack, site, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("all_proxy", "socks://127.0.0.1:9")
+    monkeypatch.setenv("no_proxy", "localhost,[::1]")
+    model = stack.client(folders=["../pictures"]).acting_for(Caller(workspace=tmp_path / "work", trusted=False))
+    stored = model.staging().image(site.add("/a", WHOLE))
+    assert model.staging().image(stored) == stored
+    assert (tmp_path / "pictures").resolve() in [each.resolve() for each in model.caller.readable(model.settings())]

@@ -118,6 +118,8 @@ def test_a_custom_endpoint_is_adapted_to_once(ask, provider, image, message, ada
         ("gemini", failing(429, [{"error": {"code": 429, "message": "Slow down", "status": "RESOURCE_EXHAUSTED"}}])),
         ("siliconflow", failing(429, {"message": "Slow down", "data": None})),
         ("zhipu", failing(429, {"error": {"code": "1302", "message": "并发过高"}})),
+        ("deepseek", completion("Half an ans", "insufficient_system_resource")),
+        ("custom", failing(429, {"error": {"message": "Rate limit reached. Upgrade under settings/billing"}})),
         ("custom", failing(502, "<html><title>Bad Gateway</title></html>")),
         ("custom", failing(200, "<html>Sign in to the Wi-Fi</html>")),
         ("custom", lambda request: setattr(request, "close_connection", True)),

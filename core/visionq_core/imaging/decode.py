@@ -77,8 +77,7 @@ def header(data: bytes, name: str = "The image") -> Header:
             return Header("ico", width, height)
     with _opened(data, name) as image:
         kind = "jpeg" if image.format == "MPO" else str(image.format).lower()
-        # For a PNG, getexif would decode the whole picture to look behind it.
-        exif = image.getexif() if kind != "png" or b"eXIf" in data or b"Raw profile type" in data[:4096] else {}
+        exif = _exif_of_png(data) if kind == "png" else image.getexif()
         orientation = exif.get(ExifTags.Base.Orientation, 1)
         width, height = image.size[:: -1 if orientation in (5, 6, 7, 8) and kind != "tiff" else 1]
         frames = 2 if getattr(image, "is_animated", False) else 1
@@ -90,6 +89,17 @@ def header(data: bytes, name: str = "The image") -> Header:
             frames,
             eight_bit and frames == 1 and orientation == 1 and not image.has_transparency_data,
         )
+
+
+def _exif_of_png(data: bytes) -> Image.Exif:
+    """Pillow would decode the whole picture in order to look behind it."""
+    exif, at = Image.Exif(), len(png.SIGNATURE)
+    while at + 8 <= len(data):
+        length = int.from_bytes(data[at : at + 4])
+        if data[at + 4 : at + 8] == b"eXIf":
+            exif.load(data[at + 8 : at + 8 + length])
+        at += length + 12
+    return exif
 
 
 def _all(data: bytes, magic: bytes) -> Iterator[int]:

@@ -16,6 +16,8 @@ from visionq_core.store import Store
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _RGB8 = bytes([8, 2, 0, 0, 0])
 _FILTER_UP = 2
+_SLICE = 1 << 18
+"""The inflater copies whatever input it has not used yet, so it is fed little at a time."""
 _ZLIB_HEADER = b"\x78\x01"
 _LAST_BLOCK = b"\x03\x00"
 BAND_ROWS = 32
@@ -95,15 +97,21 @@ def decode_simple(data: bytes, top_rows: int | None = None) -> np.ndarray | None
     height = min(height, top_rows or height)
     rows = np.empty((height, 1 + width * 3), np.uint8)
     flat, filled, inflater = rows.reshape(-1), 0, isal_zlib.decompressobj()
-    pending = b"".join(parts)
+    stream = memoryview(b"".join(parts))
+    slices = (stream[start : start + _SLICE] for start in range(0, len(stream), _SLICE))
     try:
-        while filled < flat.size and (piece := inflater.decompress(pending, min(1 << 20, flat.size - filled))):
-            flat[filled : filled + len(piece)] = np.frombuffer(piece, np.uint8)
-            filled, pending = filled + len(piece), inflater.unconsumed_tail
-        inflater.decompress(b"" if top_rows else pending, 1)  # reaches the checksum
+        for pending in slices:
+            while filled < flat.size and (piece := inflater.decompress(pending, min(1 << 20, flat.size - filled))):
+                flat[filled : filled + len(piece)] = np.frombuffer(piece, np.uint8)
+                filled += len(piece)
+                pending = memoryview(inflater.unconsumed_tail)  # noqa: PLW2901
+            if (flat[: filled : rows.shape[1]] & ~np.uint8(_FILTER_UP)).any():
+                return None
+            if filled == flat.size and not top_rows:
+                inflater.decompress(pending, 1)  # reaches the checksum
     except isal_zlib.error:  # type: ignore[misc]
         return None
-    if filled != flat.size or (rows[:, 0] & ~np.uint8(_FILTER_UP)).any():
+    if filled != flat.size:
         return None
     pixels = rows[:, 1:]
     for row in np.flatnonzero(rows[1:, 0]).tolist():

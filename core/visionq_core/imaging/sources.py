@@ -2,16 +2,18 @@
 
 import base64
 import binascii
+import os
 import re
 import time
 from typing import Any
-from urllib.parse import unquote_to_bytes
+from urllib.parse import unquote_to_bytes, urlsplit
 
 from visionq_core import guard
 from visionq_core.errors import BadImage, NotAllowed, OverLimit
 from visionq_core.jobs.order import Caller
 from visionq_core.paths import locate, unwrap
 from visionq_core.settings import MIB, Settings
+from visionq_core.store import Store
 
 DOWNLOAD_S = 30
 
@@ -21,14 +23,14 @@ def label(source: str) -> str:
     return "The data URL" if _scheme(source) == "data" else unwrap(source)[:200]
 
 
-def read(source: str, caller: Caller, settings: Settings) -> bytes:
+def read(source: str, caller: Caller, settings: Settings, store: Store) -> bytes:
     match _scheme(source):
         case "data":
             return _decode_data_url(unwrap(source), settings)
         case "http" | "https":
             return _download(unwrap(source), settings)
         case "file" | "":
-            return _read_file(source, caller, settings)
+            return _read_file(source, caller, settings, store)
         case other:
             raise NotAllowed(f"{other}: URLs are not fetched. Give a path, a job ID, or an http(s), file or data URL.")
 
@@ -43,9 +45,10 @@ def _check_size(size: float, name: str, settings: Settings) -> None:
         raise OverLimit(f"{name} is larger than {settings.max_image_mib:g} MiB (setting max_image_mib).")
 
 
-def _read_file(source: str, caller: Caller, settings: Settings) -> bytes:
-    path = locate(source, caller.workspace)
-    caller.check_readable(path, settings)
+def _read_file(source: str, caller: Caller, settings: Settings, store: Store) -> bytes:
+    path = locate(source, caller)
+    if not store.holds(path):
+        caller.check_readable(path, settings)
     if path.is_dir():
         raise BadImage(f"{path} is a folder. Name an image inside it.")
     if not path.is_file():
@@ -71,6 +74,8 @@ def _decode_data_url(url: str, settings: Settings) -> bytes:
 def _download(url: str, settings: Settings) -> bytes:
     import httpx  # slow to import
 
+    from visionq_core.proxies import proxy_of
+
     def check_peer(event: str, info: dict[str, Any]) -> None:
         """A name can resolve differently the second time, so look at what was really reached before sending."""
         if event == "connection.connect_tcp.complete":
@@ -80,11 +85,13 @@ def _download(url: str, settings: Settings) -> bytes:
 
     deadline = time.monotonic() + DOWNLOAD_S
     data = bytearray()
-    direct = {f"all://{host}": None for host in ("localhost", "127.0.0.1", "[::1]")}
     hooks = {"request": [lambda request: guard.check_url(str(request.url))]}
     try:
+        proxy = None if guard.is_loopback(urlsplit(url).hostname or "") else proxy_of(url, os.environ)
         with (
-            httpx.Client(follow_redirects=True, timeout=DOWNLOAD_S, mounts=direct, event_hooks=hooks) as client,
+            httpx.Client(
+                follow_redirects=True, timeout=DOWNLOAD_S, transport=httpx.HTTPTransport(proxy=proxy), event_hooks=hooks
+            ) as client,
             client.stream("GET", url, extensions={"trace": check_peer}) as response,
         ):
             if not response.is_success:
@@ -95,6 +102,6 @@ def _download(url: str, settings: Settings) -> bytes:
                 _check_size(len(data), label(url), settings)
                 if time.monotonic() > deadline:
                     raise BadImage(f"{label(url)} took over {DOWNLOAD_S} s. Download it, and give the file.")
-    except (httpx.HTTPError, httpx.InvalidURL) as error:
+    except (httpx.HTTPError, httpx.InvalidURL, ValueError) as error:
         raise BadImage(f"Cannot fetch {label(url)}: {error or type(error).__name__}.") from None
     return bytes(data)

@@ -26,6 +26,11 @@ def parse(data: bytes, name: str) -> ElementTree.Element:
         root = ElementTree.fromstring(data.lstrip())
     except (ElementTree.ParseError, ValueError) as error:
         raise BadImage(f"{name} is not valid SVG: {error}.") from None
+    for parent in root.iter():
+        if not parent.tag.endswith("switch"):  # there, the file brings its own plain text
+            for child in parent:
+                if child.tag.endswith("foreignObject"):
+                    _to_text(child)
     for element in root.iter():
         if not element.tag.startswith("{"):  # copied out of a page, where it needs no namespace
             element.tag = f"{{http://www.w3.org/2000/svg}}{element.tag}"
@@ -33,6 +38,17 @@ def parse(data: bytes, name: str) -> ElementTree.Element:
             if attribute.endswith("href") and not _INSIDE.match(value):
                 del element.attrib[attribute]
     return root
+
+
+def _to_text(element: ElementTree.Element) -> None:
+    """resvg draws no HTML, which is how Mermaid writes its labels. Their words are put in the middle of its place."""
+    words = " ".join(" ".join(element.itertext()).split())
+    numbers = (re.match(r"-?\d*\.?\d+", element.get(name, "")) for name in ("x", "y", "width", "height"))
+    x, y, width, height = (float(each[0]) if each else 0 for each in numbers)
+    element.clear()
+    element.tag, element.text = "text", words
+    element.attrib |= {"x": str(x + width / 2), "y": str(y + height / 2), "font-family": FONTS}
+    element.set("style", "text-anchor: middle; dominant-baseline: central; stroke: none")
 
 
 def size(root: ElementTree.Element) -> tuple[int, int]:

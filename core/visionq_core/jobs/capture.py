@@ -113,7 +113,7 @@ class Capture(Spec[CaptureResult]):
             )
         if not self.path:
             return self
-        caller, path = staging.caller, locate(self.path, staging.caller.workspace)
+        caller, path = staging.caller, locate(self.path, staging.caller)
         if path.suffix.lower() != ".png":
             raise BadInput(f"path must end in .png, unlike {path.name}.")
         if caller.read_only or not (caller.trusted or is_inside(path, [caller.workspace])):

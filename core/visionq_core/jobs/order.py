@@ -32,7 +32,11 @@ class Caller(Model):
     """The host's own models that accept images."""
 
     def readable(self, settings: Settings) -> list[Path]:
-        return [self.workspace, *self.folders, *(Path(folder).expanduser() for folder in settings.folders)]
+        return [
+            self.workspace,
+            *self.folders,
+            *(self.workspace / Path(folder).expanduser() for folder in settings.folders),
+        ]
 
     def check_readable(self, path: Path, settings: Settings) -> None:
         if not (self.trusted or self.reads_anywhere or is_inside(path, self.readable(settings))):

@@ -241,16 +241,16 @@ def _url_of(target: str, staging: "Staging") -> str:
         except ValueError:
             pass
         raise BadInput(f"{target[:200]} is not a valid URL. Check its host and port.")
-    path = locate(target, staging.caller.workspace)
+    path = locate(target, staging.caller)
     suffix = re.search(r"[?#].*", target)
     if suffix and not path.exists():
-        path = locate(target[: suffix.start()], staging.caller.workspace)
+        path = locate(target[: suffix.start()], staging.caller)
     tail = suffix[0] if suffix and not path.name.endswith(Path(suffix[0]).name) else ""
     return _existing(str(path / "index.html" if path.is_dir() else path), staging).as_uri() + tail
 
 
 def _existing(name: str, staging: "Staging") -> Path:
-    path = locate(name, staging.caller.workspace)
+    path = locate(name, staging.caller)
     staging.caller.check_readable(path, staging.settings)
     if not path.is_file():
         raise BadInput(f"There is no file {path}. A web address needs http:// or https:// before it.")

@@ -30,6 +30,6 @@ class Staging:
 
         from visionq_core.imaging import decode, sources  # Pillow is slow to import
 
-        data = sources.read(source, self.caller, self.settings)
+        data = sources.read(source, self.caller, self.settings, self.store)
         header = decode.inspect(data, self.settings, sources.label(source))
         return str(self.store.put(data, f".{header.format}"))

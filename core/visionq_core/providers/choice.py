@@ -54,7 +54,7 @@ def _resolve(name: str, settings: Settings) -> Provider:
     provider = Provider(name, _endpoint(name, own, preset), own.model or preset.model, replace(preset, **limits), own)
     if not provider.model:
         raise BadSetting(f"Provider {name} needs a model. Run: visionq config providers.{name}.model NAME")
-    if preset.domains and name in PRESETS and not own.api_key:
+    if preset.domains and name in PRESETS and (vendor or not own.base_url) and not own.api_key:
         raise BadSetting(
             f"Provider {name} needs a key. Set {preset.key_variable}, or run: visionq config providers.{name}.api_key -"
         )

@@ -33,7 +33,7 @@ class Preset:
     max_aspect: int = 100
     max_images: int = 16
     detail: str | None = None
-    spent: str = r"insufficient_quota|billing|credit balance"
+    spent: str = r"insufficient_quota|billing_(hard_limit|not_active)|credit balance"
     """An error body that means the quota or balance is gone, whatever the status says."""
 
 
@@ -151,7 +151,10 @@ FREE_KEY_ADVICE = "For a free key, see https://bailian.console.aliyun.com and se
 
 
 def vendor_of(url: str) -> str | None:
-    host = f".{urlsplit(url).hostname}"
+    try:
+        host = f".{urlsplit(url.strip()).hostname}"
+    except ValueError:
+        return None
     return next(
         (name for name, preset in PRESETS.items() if any(host.endswith(f".{each}") for each in preset.domains)), None
     )

@@ -58,7 +58,10 @@ def worker(kind: str, slots: int | None, shared: bool) -> None:
 )
 def mcp(workspace: str) -> None:
     """Serve the tools to an MCP host, on standard input and output."""
-    client = Client(workspace)
+    folder = Path(workspace).resolve()
+    if not Path(workspace).is_absolute() and folder in (Path.home(), *Path.home().parents):
+        folder = Home().folder("workspace")  # desktop hosts start servers in /, which nobody meant to open to a model
+    client = Client(folder)
     warm_up(client)  # beside the import of the MCP library, which takes half a second
     from visionq.mcp.server import serve
 

@@ -91,6 +91,6 @@ class Call:
                 progress = state.progress
                 self._report(progress.done, progress.total, headline(state))
         name = self._names.get(JOB_TOOL.name)
-        fetch = f"It goes on. For the result, call {name} with this id and wait true." if name else "It goes on."
-        reply = reply_to(state, client.caller, fetch)
+        fetch = f"It goes on. {name} with this id{'' if self._dsh and is_ours else ' and wait true'} gives the result."
+        reply = reply_to(state, client.caller, fetch if name else "It goes on.")
         return dataclasses.replace(reply, pending=is_ours and not state.ended)

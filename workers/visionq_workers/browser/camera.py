@@ -122,7 +122,8 @@ class Camera:
     async def film(self) -> tuple[list[tuple[bytes, float]], dict[str, Any]]:
         """Frames of one fixed area, from now, each with its time in milliseconds; and the page as it ends."""
         self._patience |= {"skipAnimations": False, "maxDelay": 0, "patience": 0}
-        await self._tab.watch.quiet(STALL_S, self._loading_until)
+        if not await self._tab.watch.quiet(STALL_S, self._loading_until):
+            await self._abandon_requests()
         self._gave_up = True
         if self._spec.selector:
             await self._locate()
@@ -130,10 +131,10 @@ class Camera:
             self._framing["crop"] = "viewport"  # what moves may leave the place where it began
         area = await self.settle()
         frames: list[tuple[bytes, float]] = []
-        start = time.monotonic()
+        start = time.perf_counter()
         while len(frames) < self._spec.frames:
-            await asyncio.sleep(start + len(frames) * self._spec.interval_ms / 1000 - time.monotonic())
-            at_ms = (time.monotonic() - start) * 1000
+            await asyncio.sleep(start + len(frames) * self._spec.interval_ms / 1000 - time.perf_counter())
+            at_ms = (time.perf_counter() - start) * 1000
             if data := await self.grab(area):
                 frames.append((data, at_ms))
         page = await self._ask("__visionq.confirm", self._patience, self._framing)

@@ -69,7 +69,7 @@ def _record(spec: Capture, context: Context, recorder: Recorder, fields: dict[st
         if spec.wait_for_change:
             *lead_in, (first, start) = _await_change(grab, spec, context)[-min(total, 2) :]
         else:
-            lead_in, start = [], time.monotonic()
+            lead_in, start = [], time.perf_counter()
             first = grab() if target.picture is None else target.picture
         if not _is_lit(first):
             target.notes.append(f"The picture is all black. {screen.why_black}")
@@ -88,9 +88,9 @@ def _record(spec: Capture, context: Context, recorder: Recorder, fields: dict[st
                 fields["ended_because"] = "still"
                 return
             # Slots count from the start, so lateness never adds up. One that has wholly passed is missed.
-            slot = max(slot + 1, int((time.monotonic() - start) * 1000 / interval_ms) if interval_ms else 0)
-            context.sleep(start + slot * interval_ms / 1000 - time.monotonic())
-            at_ms = (time.monotonic() - zero) * 1000
+            slot = max(slot + 1, int((time.perf_counter() - start) * 1000 / interval_ms) if interval_ms else 0)
+            context.sleep(start + slot * interval_ms / 1000 - time.perf_counter())
+            at_ms = (time.perf_counter() - zero) * 1000
             recorder.add(grab(), at_ms)
             taken += 1
     fields["ended_because"] = "frames"
@@ -103,11 +103,11 @@ def _is_lit(pixels: np.ndarray) -> bool:
 def _await_change(grab: Grab, spec: Capture, context: Context) -> list[tuple[np.ndarray, float]]:
     """The last picture before the change, and the first with it; each with its time."""
     wait_ms = spec.wait_timeout_ms or USUAL_WAIT_MS
-    then = time.monotonic()
+    then = time.perf_counter()
     before, until = grab(), then + wait_ms / 1000
     while then < until:
         context.sleep(WATCH_S)
-        now, after = time.monotonic(), grab()
+        now, after = time.perf_counter(), grab()
         tops = changed_bands(before, after) if before.shape == after.shape else []
         if tops and any(box.width > CARET_PX for box in changed_regions(before, after, tops)):
             return [(before, then), (after, now)]

@@ -13,7 +13,6 @@ from email.utils import parsedate_to_datetime
 from functools import cache
 from typing import Any
 from urllib.parse import urlsplit
-from urllib.request import proxy_bypass_environment  # type: ignore[attr-defined]
 
 import httpx
 
@@ -21,7 +20,8 @@ from visionq_core import guard
 from visionq_core.errors import BadSetting, ProviderError, TimedOut
 from visionq_core.jobs.describe import Attempt, Usage
 from visionq_core.providers.choice import Provider
-from visionq_workers.model.replies import REFUSALS, Completion, error_message, is_looping, read_completion
+from visionq_core.proxies import proxy_of
+from visionq_workers.model.replies import BROKEN_OFF, REFUSALS, Completion, error_message, is_looping, read_completion
 from visionq_workers.model.views import View
 from visionq_workers.runtime.context import Context
 
@@ -64,13 +64,7 @@ def proxy_for(provider: Provider, environ: dict[str, str]) -> str | None:
         return None if choice == "direct" else choice
     if not choice and (provider.preset.direct or guard.is_loopback(parts.hostname or "")):
         return None
-    proxies = {
-        name.lower().removesuffix("_proxy"): value
-        for name, value in sorted(environ.items())
-        if name.lower().endswith("_proxy")
-    }
-    proxy = None if proxy_bypass_environment(parts.netloc, proxies) else proxies.get(parts.scheme) or proxies.get("all")
-    return proxy if not proxy or "://" in proxy else f"http://{proxy}"
+    return proxy_of(provider.url, environ)
 
 
 def request_options(provider: Provider, context: Context) -> dict[str, Any]:
@@ -96,7 +90,7 @@ class Chat:
         self._until = until
         self._options = request_options(provider, context)
 
-    async def ask(self, views: list[View], prompt: str) -> Completion:
+    async def ask(self, views: list[View], prompt: str, may_be_empty: bool = False) -> Completion:
         if not guard.is_loopback(urlsplit(self.provider.url).hostname or ""):
             await asyncio.to_thread(guard.check_url, self.provider.url)
         options, adapted = dict(self._options), set[str]()
@@ -105,7 +99,7 @@ class Chat:
             try:
                 response = await self._post(options, views, prompt)
                 status = response.status_code
-                completion = self._judge(response, options, adapted, views)
+                completion = self._judge(response, options, adapted, views, may_be_empty)
                 why = ""
                 return completion
             except _Retry as retry:
@@ -168,7 +162,12 @@ class Chat:
         ]
 
     def _judge(
-        self, response: httpx.Response, options: dict[str, Any], adapted: set[str], views: list[View]
+        self,
+        response: httpx.Response,
+        options: dict[str, Any],
+        adapted: set[str],
+        views: list[View],
+        may_be_empty: bool,
     ) -> Completion:
         """Gives a usable answer, or raises. May change `options` so that a retry can do better."""
         body = None
@@ -176,6 +175,8 @@ class Chat:
             body = response.json()
         if response.is_success and (completion := read_completion(body)):
             self.usage = Usage(**{name: value + getattr(completion.usage, name) for name, value in self.usage})
+            if may_be_empty and completion.finish_reason == "stop" and not completion.text:
+                return completion
             return self._check_answer(completion, options, adapted)
 
         status, message = response.status_code, self._censor(error_message(body, response.text))[:300]
@@ -206,7 +207,7 @@ class Chat:
     def _check_answer(self, completion: Completion, options: dict[str, Any], adapted: set[str]) -> Completion:
         if completion.finish_reason in REFUSALS:
             raise self._failure("It refused this picture or question. Choose another provider, or ocr.")
-        if completion.finish_reason == "network_error":
+        if completion.finish_reason in BROKEN_OFF:
             raise _Retry("The provider's own model call failed.")
         if is_looping(completion.text):
             raise self._failure(

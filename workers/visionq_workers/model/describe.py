@@ -3,6 +3,7 @@
 from functools import partial
 from pathlib import Path
 
+from visionq_core.errors import ProviderError
 from visionq_core.geometry import Box
 from visionq_core.imaging import decode
 from visionq_core.jobs.base import Picture
@@ -54,7 +55,9 @@ async def _ask(
         labels=labels,
         model=chat.provider.model,
     )
-    replies = await together(chat.ask(views, wording(layout)) for views, layout in requests)
+    replies = await together(chat.ask(views, wording(layout), len(requests) > 1) for views, layout in requests)
+    if not any(each.text for each in replies):
+        raise ProviderError(f"{chat.provider.name} gave an empty answer for every part. Try another provider, or ocr.")
     parts = [
         each.text if task == "ocr" or len(replies) == 1 else f"Part {number} of {len(replies)}:\n{each.text}"
         for number, each in enumerate(replies, 1)

@@ -109,6 +109,8 @@ def _parse(text: str) -> tuple[dict[str, Any], list[dict[str, Any]], bool]:
 
 def _numbers(value: Any) -> list[float] | None:
     """From a list, a nested list, or text with any separators and tags."""
+    if isinstance(value, dict):  # its numbers may be a corner and a size, or in any order
+        return None
     numbers = [float(each) for each in re.findall(rf"(?<![\w.]){_NUMBER}", str(value))]
     return numbers if len(numbers) == 4 and all(map(math.isfinite, numbers)) else None
 

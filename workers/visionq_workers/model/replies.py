@@ -9,6 +9,7 @@ from visionq_core.jobs.describe import Usage
 _THOUGHTS = re.compile(r"\A\s*<(think|thought|thinking)>.*?(</\1>|\Z)|\A(?:(?!<think>).)*?</think>", re.DOTALL)
 _TOKENS = re.compile(r"<\|(begin|end)_of_box\|>|\A\s*<answer>|</answer>\s*\Z")
 REFUSALS = ("content_filter", "sensitive")
+BROKEN_OFF = ("network_error", "insufficient_system_resource", "error")
 CUT_OFF = ("length", "max_tokens", "model_context_window_exceeded")
 LOOP_REPEATS = 30
 LOOP_CHARACTERS = 600
