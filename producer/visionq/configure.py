@@ -4,11 +4,13 @@ import json
 import os
 from collections.abc import Mapping
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import tomlkit
 from filelock import FileLock
 
+from visionq.tools import all_tools
 from visionq_core.errors import BadSetting
 from visionq_core.files import write_privately
 from visionq_core.guard import without_secrets
@@ -71,10 +73,15 @@ def _checked(path: list[str], value: Any) -> Any:
     if isinstance(value, str) and (path[0] == "tools" or "extra" in path):  # these can hold any type
         with suppress(ValueError):
             value = json.loads(value)
+    names = [tool.name for tool in all_tools()]
+    if path[0] == "tools" and path[1:] and path[1] not in names:
+        raise BadSetting(f"There is no tool {path[1]}. There are: {', '.join(names)}.")
     nested = value
     for name in reversed(path):
         nested = {name: nested}
     found: Any = Settings.parse(nested, error=BadSetting)
+    if missing := [each for each in found.folders if not Path(each).expanduser().is_dir()]:
+        raise BadSetting(f"There is no folder {missing[0]}. Separate several with {os.pathsep}")
     for name in path:
         found = found[name.lower() if name not in found else name] if isinstance(found, dict) else getattr(found, name)
     return found

@@ -9,7 +9,8 @@ from pydantic import Field
 from visionq.text.reply import Reply, lines, quoted
 from visionq_core.errors import BadInput
 from visionq_core.geometry import Box
-from visionq_core.jobs.annotate import AnnotateResult
+from visionq_core.jobs.annotate import Annotate, AnnotateResult
+from visionq_core.jobs.ids import parse_reference
 from visionq_core.jobs.preview import PreviewResult
 from visionq_core.model import Form, Model
 
@@ -17,12 +18,13 @@ if TYPE_CHECKING:
     from visionq.client import Client
 
 NEAREST = 5
+CAVEATS = {"model": "a model estimated this box", "ocr": "the text alone; no outline was found round it"}
 
 
 class Measure(Form):
-    """The gap in pixels between two elements of a preview or annotation. Without b, those nearest to a."""
+    """The gap in pixels between two elements of an image. Without b, those nearest to a."""
 
-    job: str
+    job: str = Field(min_length=1, description="Job ID or image.")
     a: str = Field(min_length=1, description="An element's id or text.", coerce_numbers_to_str=True)
     b: str | None = Field(None, coerce_numbers_to_str=True)
 
@@ -32,10 +34,10 @@ class Thing(Model):
     text: str
     box: Box
     """Of its button or node, where it has one."""
-    estimated: bool = False
+    caveat: str | None = None
 
     def __str__(self) -> str:
-        return f"{self.id} {quoted(self.text, 60)} {self.box}{' (a model estimated this box)' * self.estimated}"
+        return f"{self.id} {quoted(self.text, 60)} {self.box}{f' ({self.caveat})' if self.caveat else ''}"
 
 
 class Gap(Model):
@@ -56,15 +58,25 @@ class MeasureResult(Model):
 
 
 def measure(client: "Client", request: Measure) -> MeasureResult:
-    result = client.job(request.job).wait(30)
+    result = client.job(request.job).wait(30) if parse_reference(request.job) and "#" not in request.job else None
+    if not isinstance(result, AnnotateResult | PreviewResult):  # any other image is measured locally
+        result = (
+            client.acting_for(client.caller, annotate_provider="ocr", annotate=False)
+            .submit(Annotate(image=request.job))
+            .wait()
+        )
     if isinstance(result, AnnotateResult):
         things = [
-            Thing(id=e.id, text=e.text, box=e.shape or e.box, estimated=e.source == "model") for e in result.elements
+            Thing(
+                id=each.id,
+                text=each.text,
+                box=each.shape or each.box,
+                caveat=None if each.shape else CAVEATS.get(each.source),
+            )
+            for each in result.elements
         ]
-    elif isinstance(result, PreviewResult):
-        things = [Thing(id=each.id, text=each.text, box=each.box) for each in result.elements]
     else:
-        raise BadInput(f"Job {request.job} has no elements. Annotate it first, and measure that job.")
+        things = [Thing(id=each.id, text=each.text, box=each.box) for each in result.elements]
     start = _find(request.a, things)
     beside = [
         each for each in things if each.box.overlap(start.box) not in (start.box, each.box)
@@ -104,7 +116,9 @@ def _find(name: str, things: list[Thing]) -> Thing:
     if len(outermost) == 1:
         return outermost[0]
     problem = f"{name!r} matches several. Give one's id" if matches else f"Nothing is called {name!r}. There are"
-    raise BadInput(f"{problem}: {'; '.join(map(str, (outermost or things)[:15])) or 'no elements'}.")
+    listed = outermost or sorted(things, key=lambda each: not each.text)
+    names = "; ".join(f"{each.id} {quoted(each.text, 30)}" for each in listed[:30]) or "no elements"
+    raise BadInput(f"{problem}: {names}{f'; and {len(listed) - 30} more' * (len(listed) > 30)}.")
 
 
 def run(client: "Client", request: Measure) -> Reply:

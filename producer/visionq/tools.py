@@ -11,7 +11,7 @@ from visionq.client import Client
 from visionq.job import Job
 from visionq.text.jobs import summary
 from visionq.text.reply import Reply, lines
-from visionq_core.errors import BadInput, BadSetting
+from visionq_core.errors import BadInput
 from visionq_core.jobs.base import Result, Spec
 from visionq_core.jobs.describe import Describe
 from visionq_core.jobs.kinds import KINDS
@@ -120,7 +120,5 @@ def all_tools() -> list[Tool]:
 def offered_tools(settings: Settings) -> dict[str, Tool]:
     """By the names that the user gave them, less those switched off."""
     tools = {tool.name: tool for tool in all_tools()}
-    if unknown := settings.tools.keys() - tools.keys():
-        raise BadSetting(f"The tools setting names {', '.join(unknown)}. The tools are: {', '.join(tools)}.")
     choices = ((settings.tools.get(name, tool.on), tool) for name, tool in tools.items())
     return {tool.name if choice is True else choice: tool for choice, tool in choices if choice}

@@ -3,13 +3,14 @@
 import json
 import os
 import signal
+import subprocess
 
 import httpx
 import pytest
 
 from tests.support.pictures import pixels
 from tests.support.project import kinds, make_project, texts, write
-from tests.support.site import Site
+from tests.support.site import Site, free_port
 from tests.support.stack import COMMAND, is_alive, until
 from visionq import Preview, errors
 from visionq_workers.browser.locate import find_browser
@@ -216,3 +217,41 @@ def test_an_idle_server_stops(own_stack, project):
         Preview(target="demos/a", source="<template>a</template>")
     ).wait()
     until(lambda: not servers(own_stack))
+
+
+def test_a_librarys_toggles_have_their_states_and_a_dialog_covers_the_rest(demo):
+    source = """<script setup>import { ref } from 'vue'; const open = ref(false), on = ref(true)</script>
+    <template><el-checkbox v-model="on">Agree</el-checkbox><el-switch v-model="on"/><el-button @click="open = true">Open</el-button>
+    <el-dialog v-model="open" title="Sure?" top="0" width="95%">Really</el-dialog></template>"""
+    settings = {"lib_name": "element-plus"}
+    toggles = [
+        (each.role, each.text, each.states)
+        for each in demo(source, settings=settings).elements
+        if "checked" in each.states
+    ]
+    assert toggles == [("checkbox", "Agree", ["checked"]), ("switch", "", ["checked"])]
+    opened = demo(settings=settings, steps=["click text=Open"])
+    assert {each.text for each in opened.elements if each.text and "covered" in each.states} == {"Agree", "Open"}
+    assert "Agree" not in texts(demo(settings=settings, steps=["click text=Open"], selector=".el-dialog"))
+
+
+def test_a_restyle_is_spelt_out(demo):
+    source = "<template><p style='padding: {}px'>Hi</p></template>"
+    demo(source.format(4))
+    assert demo(source.format(9)).change.restyled == ["e1 padding 4px -> 9px"]
+
+
+def test_a_running_applications_build_error_is_a_compile_problem(client, project):
+    write(project / "index.html", "<p>App</p><script type=module src=/main.js></script>")
+    write(project / "main.js", "\nimport './nowhere.js'")
+    port = free_port()
+    command = ["node", "node_modules/vite/bin/vite.js", "--host", "127.0.0.1", "--port", str(port)]
+    with subprocess.Popen(
+        command, cwd=project, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+    ) as vite:
+        try:
+            next(line for line in vite.stdout if b"Local" in line)
+            problem = client.submit(Preview(target=f"127.0.0.1:{port}", wait_ms=500)).wait().problems[0]
+        finally:
+            vite.kill()
+    assert (problem.kind, "main.js:2" in problem.message, "nowhere.js" in problem.message) == ("compile", True, True)

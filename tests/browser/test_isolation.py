@@ -122,7 +122,8 @@ def test_a_refused_address_is_not_reached_by_redirect_frame_or_worker(site, monk
 
 def browsers(stack):
     family = psutil.Process(stack.workers("browser")[0]).children(recursive=True)
-    return [each for each in family if is_alive(each.pid) and "--remote-debugging-pipe" in " ".join(each.cmdline())]
+    commands = {each: " ".join(each.cmdline()) for each in family if is_alive(each.pid)}
+    return [each for each, line in commands.items() if "--remote-debugging-pipe" in line and "--type=" not in line]
 
 
 def test_a_killed_bloated_or_idle_browser_is_replaced(own_stack, site, tmp_path):
@@ -132,11 +133,11 @@ def test_a_killed_bloated_or_idle_browser_is_replaced(own_stack, site, tmp_path)
         ]
 
     preview()
-    killed = browsers(own_stack)[0]
+    killed = browsers(own_stack)[-1]
     os.kill(killed.pid, signal.SIGKILL)
     until(lambda: not is_alive(killed.pid))
     preview()
-    bloated = browsers(own_stack)[0]
+    bloated = browsers(own_stack)[-1]
     for _ in range(21):
         preview(max_browser_mib=1)
     until(lambda: not is_alive(bloated.pid))

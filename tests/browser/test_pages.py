@@ -184,3 +184,26 @@ def test_each_preview_says_what_changed_and_diff_agrees(shoot, client):
     third = shoot(page.format("New", "blue"))
     assert (third.change.appeared, third.change.vanished) == (["New"], ["Old"])
     assert third.latest.read_bytes() == third.image.path.read_bytes()
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        "b.animate([{left: 0}, {left: '240px'}], 960); b.animate([{opacity: 0}, {opacity: 0}], {delay: 328, duration: 16})",
+        "let n = 0; (function draw() { b.style.left = 4 * n + 'px'; b.style.background = ++n == 22 ? 'red' : '#36c'; requestAnimationFrame(draw) })()",
+    ],
+)
+def test_a_one_frame_flicker_of_a_moving_thing_is_found(shoot, start):
+    page = f"""<button onclick="{start}">Go</button>
+    <div id=b style="position: absolute; left: 0; top: 100px; width: 120px; height: 80px; background: #36c"></div>"""
+    result = shoot(page, frames=40, interval_ms=16, steps=["click button"], width=500, height=300)
+    [flash] = [each for each in result.changes if each.kind == "flash"]
+    assert (flash.frame, flash.end_frame, result.dropped) == (22, 23, 0)
+    assert 22 in result.key_frames
+
+
+def test_a_step_says_why_its_element_cannot_be_used(client, site):
+    url = site.add("/", "<button id=off disabled>A</button><button id=shut hidden>B</button>")
+    jobs = [client.submit(Preview(target=url, steps=[f"click #{name}"])) for name in ("off", "shut", "typo")]
+    for job, cause in zip(jobs, ("disabled", "hidden", "nothing matches"), strict=True):
+        assert cause in job.settle().error.message

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.diagrams import diagram
 from tests.support.pictures import words
 from tests.support.stack import EXAMPLE
 
@@ -66,3 +67,18 @@ def test_doctor_tries_each_part_and_says_what_is_wrong(stack):
     checks = {each["name"]: each for each in stack.json("doctor")["checks"]}
     assert [name for name, each in checks.items() if not each["ok"]] == ["screen"]
     assert "DISPLAY" in checks["screen"]["detail"]
+
+
+def test_config_refuses_a_tool_or_a_folder_that_is_not_there(own_stack):
+    assert "img_serve" in own_stack.run("config", "tools.show_image", "true").stderr
+    assert "no folder" in own_stack.run("config", "folders", "/a,/b").stderr
+    own_stack.run("config", "tools.screenshot", "false")
+    assert own_stack.json("config", "tools") == {"tools.screenshot": False}
+
+
+def test_a_plain_image_is_measured(stack, tmp_path):
+    nodes = diagram(1, tmp_path / "a.png")
+    a, b, *_ = nodes
+    assert stack.json("measure", tmp_path / "a.png", a, b)["gaps"][0]["distance"] == pytest.approx(
+        nodes[a].distance(nodes[b]), abs=3
+    )

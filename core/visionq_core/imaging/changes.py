@@ -1,5 +1,6 @@
 """Where two pictures differ."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -62,3 +63,13 @@ def _cut(mask: np.ndarray, x: int, y: int, gap: int, boxes: list[Box], most: int
             if len(boxes) > most:
                 return False
     return True
+
+
+def tint(before: np.ndarray, after: np.ndarray, boxes: list[Box]) -> np.ndarray:
+    """How much of each colour was gained. Something that only moves gains none; something that flashes does."""
+    total = np.zeros(3)
+    for box in boxes:
+        step = max(1, math.isqrt(box.area // 20_000))
+        old, new = (each[box.slices][::step, ::step, :3].sum(axis=(0, 1), dtype=np.int64) for each in (before, after))
+        total += (new - old) * step**2
+    return total

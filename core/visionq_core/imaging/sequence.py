@@ -18,8 +18,12 @@ COMPARING_S = 1.5
 """Telling a flash from motion means decoding frames. The largest go first; those left over count as motion."""
 
 
-def summarise(frames: list[Frame], regions: list[list[Box]], interval_ms: float, store: Store) -> Sequence:
-    """`regions[i]` is where frame `i` differs from the one before. `interval_ms` is what was asked for."""
+def summarise(
+    frames: list[Frame], regions: list[list[Box]], tints: list[np.ndarray], interval_ms: float, store: Store
+) -> Sequence:
+    """`regions[i]` is where frame `i` differs from the one before, and `tints[i]` by what colours.
+
+    `interval_ms` is what was asked for."""
     if len(frames) < 2:
         return Sequence(frames=frames, key_frames=[1] * len(frames))
 
@@ -36,6 +40,13 @@ def summarise(frames: list[Frame], regions: list[list[Box]], interval_ms: float,
         )
 
     found = timeline.movements(frames, regions, same_at)
+    found += [
+        flash
+        for each in found
+        if each.kind == "motion"
+        for flash in timeline.flashes_within(each, frames, regions, tints)
+    ]
+    found.sort(key=lambda movement: movement.frame)
     tiles = (
         drawing.Tile(
             pixels(frames[number - 1].image.path),
@@ -58,9 +69,11 @@ def summarise(frames: list[Frame], regions: list[list[Box]], interval_ms: float,
 def summarise_files(frames: list[Frame], interval_ms: float, store: Store) -> Sequence:
     """For frames whose pixels are no longer at hand."""
     regions: list[list[Box]] = [[]]
+    tints = [np.zeros(3)]
     before = decode.pixels(frames[0].image.path.read_bytes())
     for previous, frame in pairwise(frames):
         after = before if frame.image == previous.image else decode.pixels(frame.image.path.read_bytes())
         regions.append([] if after is before else changes.compare(before, after).boxes)
+        tints.append(changes.tint(before, after, regions[-1]))
         before = after
-    return summarise(frames, regions, interval_ms, store)
+    return summarise(frames, regions, tints, interval_ms, store)

@@ -68,6 +68,8 @@ class Change(Model):
     size_before: tuple[int, int] | None = None
     appeared: list[str] = []
     vanished: list[str] = []
+    restyled: list[str] = []
+    """Such as `e3 radius 4px -> 16px`."""
 
 
 class Shot(Model):
@@ -178,6 +180,10 @@ class Preview(Spec[PreviewResult]):
     @property
     def is_demo(self) -> bool:
         return self.target.startswith("demos/")
+
+    @property
+    def waits(self) -> bool:
+        return bool(self.wait_for or self.wait_for_text or self.wait_ms)
 
     def stage(self, staging: "Staging") -> Self:
         caller, settings = staging.caller, staging.settings

@@ -8,6 +8,7 @@ from visionq.cli.output import JSON_OPTION
 from visionq.configure import change_settings, visible_settings
 from visionq_core.errors import BadSetting
 from visionq_core.home import Home
+from visionq_core.settings import OF_ONE_PROVIDER, Settings
 
 
 @click.command()
@@ -32,8 +33,8 @@ def config(name: str | None, value: str | None, unset: bool, as_json: bool) -> N
         click.echo(f"Saved in {home.config_file}. It applies from the next job.", err=True)
         return
     settings = visible_settings(home)
-    if name and name not in settings:
+    shown = {key: each for key, each in settings.items() if not name or name in (key, *key.split("."))}
+    if not shown and name not in (*Settings.model_fields, *OF_ONE_PROVIDER):
         raise BadSetting(f"There is no setting {name}. `visionq config` lists them.")
-    shown = {name: settings[name]} if name else settings
     rows = (f"{key} = {json.dumps(each, ensure_ascii=False)}" for key, each in shown.items())
     click.echo(json.dumps(shown) if as_json else "\n".join([f"# {home.config_file}", *rows]))

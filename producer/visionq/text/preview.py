@@ -50,8 +50,9 @@ def _shot(shot: Shot, budget: int) -> str:
 
 
 def _change(change: Change) -> str:
+    restyled = f"Restyled: {'; '.join(change.restyled)}" if change.restyled else None
     if not change.share:
-        return f"Nothing changed since {change.since}."
+        return lines(f"No pixel changed since {change.since}.", restyled)
     resized = f" It was {change.size_before[0]}x{change.size_before[1]}." if change.size_before else ""
     where = " ".join(map(str, change.boxes[:6])) + (" …" if len(change.boxes) > 6 else "")
     return lines(
@@ -61,6 +62,7 @@ def _change(change: Change) -> str:
             for verb, texts in (("added", change.appeared), ("removed", change.vanished))
             if texts
         ),
+        restyled,
     )
 
 
@@ -70,7 +72,8 @@ def _elements(shot: Shot, budget: int) -> list[str]:
         return []
     changed = shot.change.boxes if shot.change and shot.change.share < 0.5 else []
     ranked = sorted(
-        shot.elements, key=lambda each: (not any(map(each.box.overlap, changed)), each.role not in CONTROLS)
+        shot.elements,
+        key=lambda each: ("covered" in each.states, not any(map(each.box.overlap, changed)), each.role not in CONTROLS),
     )
     styles: dict[str, str] = {}
     kept = {each.id for each in ranked[: len(within_budget((_row(each, styles) for each in ranked), budget))]}

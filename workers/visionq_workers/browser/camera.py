@@ -3,10 +3,11 @@
 import asyncio
 import binascii
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from playwright.async_api import Error
+from playwright.async_api import Error, Locator
 
 from visionq_core.errors import BadInput, OverLimit, PageError
 from visionq_core.geometry import Box
@@ -119,8 +120,8 @@ class Camera:
                     return Exposure(data, page | {"area": area})
             self._spend(time.monotonic() - started, "its content keeps changing")
 
-    async def film(self) -> tuple[list[tuple[bytes, float]], dict[str, Any]]:
-        """Frames of one fixed area, from now, each with its time in milliseconds; and the page as it ends."""
+    async def fix_area(self) -> dict[str, Any]:
+        """The area for a film. Nothing that moves is waited for, or hurried."""
         self._patience |= {"skipAnimations": False, "maxDelay": 0, "patience": 0}
         if not await self._tab.watch.quiet(STALL_S, self._loading_until):
             await self._abandon_requests()
@@ -129,18 +130,13 @@ class Camera:
             await self._locate()
         elif self._framing["crop"] == "demo":
             self._framing["crop"] = "viewport"  # what moves may leave the place where it began
-        area = await self.settle()
-        frames: list[tuple[bytes, float]] = []
-        start = time.perf_counter()
-        while len(frames) < self._spec.frames:
-            await asyncio.sleep(start + len(frames) * self._spec.interval_ms / 1000 - time.perf_counter())
-            at_ms = (time.perf_counter() - start) * 1000
-            if data := await self.grab(area):
-                frames.append((data, at_ms))
-        page = await self._ask("__visionq.confirm", self._patience, self._framing)
+        return await self.settle()
+
+    async def inspect(self) -> dict[str, Any]:
+        page: dict[str, Any] | None = await self._ask("__visionq.confirm", self._patience, self._framing)
         if not page:
             raise PageError("The page navigated away as the last frame was taken. Ask for fewer frames.")
-        return frames, page
+        return page
 
     async def grab(self, area: dict[str, Any]) -> bytes | None:
         """None if no frame could be had, as happens just after a navigation."""
@@ -170,8 +166,9 @@ class Camera:
 
     async def _locate(self) -> None:
         assert self._spec.selector
+        matches = self._tab.page.locator(self._spec.selector)
         try:
-            element = self._tab.page.locator(self._spec.selector).filter(visible=True).first
+            element = matches.filter(visible=True).first
             await element.evaluate(
                 "element => element.scrollIntoView({block: 'nearest', inline: 'nearest', behavior: 'instant'})",
                 timeout=FIND_MS,
@@ -179,7 +176,7 @@ class Camera:
             box = await element.bounding_box(timeout=FIND_MS)
         except Error as error:
             self._check_alive()
-            raise BadInput(f"selector {self._spec.selector!r}: {explain_lookup(error)}") from None
+            raise BadInput(f"selector {self._spec.selector!r}: {await explain_lookup(error, matches)}") from None
         if box:
             self._framing["rect"] = {
                 "left": box["x"],
@@ -210,12 +207,15 @@ class Camera:
             raise PageError("The page crashed its tab, most likely by running out of memory.")
 
 
-def explain_lookup(error: Error) -> str:
-    if "Timeout" in error.message:
-        covered = "intercepts pointer events" in error.message
-        return (
-            "another element covers it."
-            if covered
-            else "nothing visible and enabled matches it. Preview without it to see what is there."
-        )
-    return error.message.partition("\n")[0].partition(": ")[2]
+async def explain_lookup(error: Error, matches: Locator) -> str:
+    if "Timeout" not in error.message:
+        return error.message.partition("\n")[0].partition(": ")[2]
+    if "intercepts pointer events" in error.message:
+        return "another element covers it."
+    with suppress(Error, TimeoutError):
+        async with asyncio.timeout(2):
+            if await matches.filter(visible=True).count():
+                return "it is disabled, read-only or still moving."
+            if await matches.count():
+                return "it is in the page, but hidden. Add the step that shows it."
+    return "nothing matches it. Preview without it to see what is there."

@@ -22,6 +22,8 @@ class Last(Model):
     job: str
     image: Path
     texts: list[str]
+    styles: dict[str, tuple[str, dict[str, str]]] = {}
+    """By what an element is, its id and style."""
 
 
 class History:
@@ -43,13 +45,23 @@ class History:
         assert shot.image
         before = await self._last
         now = Last(job=self._job_id, image=shot.image.path, texts=[each.text for each in shot.elements if each.text])
+        styles = {
+            f"{each.style['selector']} {each.text}": (each.id, each.style) for each in shot.elements if each.style
+        }
+        now = now.model_copy(update={"styles": styles})
         write_privately(self._file, now.model_dump_json().encode())
         return await asyncio.to_thread(_compare, *before, now) if before else None
 
 
 def _compare(last: Last, old: np.ndarray, now: Last) -> Change:
+    restyled = [
+        f"{element_id} {name} {last.styles[key][1].get(name)} -> {value}"
+        for key, (element_id, style) in now.styles.items()
+        for name, value in style.items()
+        if key in last.styles and name != "size" and last.styles[key][1].get(name) != value
+    ][:MAX_TEXTS]
     if last.image == now.image:
-        return Change(since=last.job)
+        return Change(since=last.job, restyled=restyled)
     new = decode.pixels(now.image.read_bytes())
     difference = changes.compare(old, new)
     return Change(
@@ -59,4 +71,5 @@ def _compare(last: Last, old: np.ndarray, now: Last) -> Change:
         size_before=None if old.shape == new.shape else (old.shape[1], old.shape[0]),
         appeared=list(Counter(now.texts) - Counter(last.texts))[:MAX_TEXTS],
         vanished=list(Counter(last.texts) - Counter(now.texts))[:MAX_TEXTS],
+        restyled=restyled,
     )

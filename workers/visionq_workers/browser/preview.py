@@ -12,7 +12,7 @@ from visionq_core.jobs.base import Picture
 from visionq_core.jobs.preview import PageElement, Preview, PreviewResult, Problem, ProblemKind, Shot, remember_elements
 from visionq_core.jobs.sequence import Frame
 from visionq_core.project import Project
-from visionq_workers.browser import steps
+from visionq_workers.browser import film, steps
 from visionq_workers.browser.camera import Camera
 from visionq_workers.browser.chromium import BrowserDied
 from visionq_workers.browser.chromium import close_all as close
@@ -63,8 +63,8 @@ async def _shoot(
             camera = Camera(tab, spec, context.settings)
             await _act(tab, camera, spec)
             if spec.frames > 1:
-                film, page = await camera.film()
-                frames = [Frame(image=png.save(context.store, data), at_ms=round(at_ms, 1)) for data, at_ms in film]
+                frames, page = await film.film(tab, camera, spec, context)
+                notes += [film.STEPPED_NOTE] * film.is_stepped(spec)
                 image = frames[-1].image
             else:
                 exposure = await camera.shoot()
@@ -78,7 +78,7 @@ async def _shoot(
                 title=page["title"],
                 url=spec.target if spec.is_demo else tab.page.url,
                 elements=elements,
-                problems=_ranked(tab, spec),
+                problems=_ranked(tab, spec, context),
                 http_status=None if spec.is_demo else tab.watch.status,
             )
     except Error as error:
@@ -99,12 +99,16 @@ async def _act(tab: Tab, camera: Camera, spec: Preview) -> None:
         tab.reusable = False  # the pointer's place and a user's activation would carry over
         await camera.settle()
         for number, step in enumerate(spec.steps, 1):
+            if film.is_stepped(spec) and number == len(spec.steps) and not spec.waits:
+                await film.stop_clock(tab)  # so that the film has the very start of what this step sets off
             await steps.perform(tab.page, number, step)
         camera.after_steps()
     if spec.wait_for or spec.wait_for_text:
         await steps.wait_for(tab.page, spec, tab.watch)
     if spec.wait_ms:
         await asyncio.sleep(spec.wait_ms / 1000)
+    if film.is_stepped(spec) and (spec.waits or not spec.steps):
+        await film.stop_clock(tab)
 
 
 async def _note_layout(tab: Tab, page: dict[str, Any], image: Picture, elements: list[PageElement], width: int) -> None:
@@ -115,14 +119,17 @@ async def _note_layout(tab: Tab, page: dict[str, Any], image: Picture, elements:
     if page["overflow"] > 1:
         culprit = f"; {page['widest']} sticks out" if page["widest"] else ""
         tab.watch.note("overflow", f"The page scrolls sideways by {page['overflow']} px at width {width}{culprit}.")
+    if page["buildError"]:
+        tab.watch.note("compile", page["buildError"])
     for text in page["clipped"]:
         tab.watch.note("clipped", f"Text is cut off: {text[:80]}")
 
 
-def _ranked(tab: Tab, spec: Preview) -> list[Problem]:
+def _ranked(tab: Tab, spec: Preview, context: Context) -> list[Problem]:
     """The likeliest cause first."""
     problems = list(tab.watch.problems)
     if spec.is_demo:
+        problems = _with_advice(problems, context.settings.lib_name)
         origin = f"{next(iter(tab.watch.origins))}/"
         # A line number would be that of the compiled module.
         tidied = (re.sub(r"(\(at [^ ]+):\d+\)$", r"\1)", each.message).replace(origin, "") for each in problems)
@@ -132,3 +139,11 @@ def _ranked(tab: Tab, spec: Preview) -> list[Problem]:
         for kind in get_args(ProblemKind)
         for each in [each for each in problems if each.kind == kind][:MAX_OF_A_KIND]
     ]
+
+
+def _with_advice(problems: list[Problem], library: str) -> list[Problem]:
+    """One line for all of Vue's unknown components, with the usual way out."""
+    unknown = {each: match[1] for each in problems if (match := re.search(r"resolve component: (\S+)", each.message))}
+    advice = f"{library} has none such" if library else "For a library's, run: visionq config lib_name PACKAGE"
+    summary = Problem(kind="console", message=f"Unknown components: {', '.join(unknown.values())}. {advice}.")
+    return [summary] * bool(unknown) + [each for each in problems if each not in unknown]

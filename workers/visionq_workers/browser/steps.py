@@ -11,7 +11,8 @@ WAIT_FOR_MS = 10_000
 
 
 async def perform(page: Page, number: int, step: Step) -> None:
-    element = page.locator(step.selector or "body").filter(visible=True).first
+    matches = page.locator(step.selector or "body")
+    element = matches.filter(visible=True).first
     try:
         match step.action:
             case "hover":
@@ -33,7 +34,9 @@ async def perform(page: Page, number: int, step: Step) -> None:
             case "scroll":
                 await page.evaluate("top => scrollBy({top, behavior: 'instant'})", int(step.text))
     except Error as error:
-        raise BadInput(f"Step {number} ({step.action} {step.selector}): {explain_lookup(error)}") from None
+        raise BadInput(
+            f"Step {number} ({step.action} {step.selector}): {await explain_lookup(error, matches)}"
+        ) from None
 
 
 async def wait_for(page: Page, spec: Preview, watch: Watch) -> None:
@@ -43,10 +46,11 @@ async def wait_for(page: Page, spec: Preview, watch: Watch) -> None:
         f"text {spec.wait_for_text!r}": page.get_by_text(spec.wait_for_text) if spec.wait_for_text else None,
     }
     for name, locator in wanted.items():
+        if locator is None:
+            continue
         try:
-            if locator:
-                await locator.filter(visible=True).first.wait_for(timeout=WAIT_FOR_MS)
+            await locator.filter(visible=True).first.wait_for(timeout=WAIT_FOR_MS)
         except Error as error:
             if "Timeout" not in error.message:
-                raise BadInput(f"Waiting for {name}: {explain_lookup(error)}") from None
+                raise BadInput(f"Waiting for {name}: {await explain_lookup(error, locator)}") from None
             watch.note("missing", f"The {name} did not appear in {WAIT_FOR_MS // 1000} s.")

@@ -15,6 +15,7 @@ from visionq_core import guard
 from visionq_core.errors import BadInput, NotAllowed, PageError
 from visionq_core.jobs.preview import Preview
 from visionq_core.project import Project
+from visionq_workers.browser import film
 from visionq_workers.browser.camera import ANSWER_S
 from visionq_workers.browser.chromium import warm_browser
 from visionq_workers.browser.devserver import CompiledDemo, DevServer
@@ -51,6 +52,8 @@ async def visit(spec: Preview, width: int, project: Project, context: Context) -
 
             tab = await chromium.take_tab(site, _login(spec), make_ready)
             try:
+                if film.is_stepped(spec):
+                    await film.take_over_clock(tab)
                 await make_ready(tab)
                 await (_mount(tab, demo) if demo else _navigate(tab, spec.target, context))
                 yield tab

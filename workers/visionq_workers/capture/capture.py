@@ -48,9 +48,9 @@ def capture(spec: Capture, context: Context) -> CaptureResult:
 
     if recorder.frames:
         try:
-            fields |= sequence.summarise(recorder.frames, recorder.regions, interval_ms, context.store).model_dump(
-                exclude={"frames", "notes"}
-            )
+            fields |= sequence.summarise(
+                recorder.frames, recorder.regions, recorder.tints, interval_ms, context.store
+            ).model_dump(exclude={"frames", "notes"})
             fields["saved_to"] = _save_copies(spec, recorder, total, context)
         except (StoreFull, BadInput) as error:
             failure = failure or error

@@ -47,6 +47,7 @@ class Recorder:
     def __init__(self, context: Context, total: int) -> None:
         self.frames: list[Frame] = []
         self.regions: list[list[Box]] = []
+        self.tints: list[np.ndarray] = []
         self._context = context
         self._total = total
         self._room = context.store.room(context.settings.max_store_gib) if total > 1 else float("inf")
@@ -61,12 +62,14 @@ class Recorder:
             raise self._failure
         before, tops = self._latest, changed_bands(self._latest, pixels)
         if not tops:
+            self.tints.append(np.zeros(3))
             self._encoder.submit(self._record, None, [], [], at_ms)
             return
         if before is not None and before.shape != pixels.shape:
             raise NoScreen("The display's resolution changed during the capture. Capture again.")
         self._latest = pixels
         regions = [] if before is None else changed_regions(before, pixels, tops)
+        self.tints.append(np.zeros(3) if before is None else changes.tint(before, pixels, regions))
         self._backlog.append(self._encoder.submit(self._record, pixels, tops, regions, at_ms))
         while self._backlog and (
             self._backlog[0].done() or len(self._backlog) > max(1, BACKLOG_BYTES // pixels.nbytes)

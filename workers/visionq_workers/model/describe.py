@@ -11,7 +11,7 @@ from visionq_core.jobs.describe import Describe, DescribeResult, Task
 from visionq_core.jobs.fields import region_box
 from visionq_core.providers.presets import FREE_KEY_ADVICE, Preset
 from visionq_core.providers.tasks import pick_task
-from visionq_core.settings import Settings
+from visionq_core.settings import ProviderSettings, Settings
 from visionq_workers.model import ocr, prompts
 from visionq_workers.model.chat import Chat
 from visionq_workers.model.consult import Answer, consult, together
@@ -111,6 +111,8 @@ async def _read_locally(paths: list[Path], region: Box | None, answer: Answer, c
         if chosen
         else [f"No vision provider is set, so only the text was read, by local OCR. {FREE_KEY_ADVICE}"]
     )
+    if not chosen and context.settings.providers.get("custom", ProviderSettings()).base_url:
+        notes = ["Only the text was read, by local OCR. To use your endpoint, run: visionq config provider custom"]
     texts = []
     for number, path in enumerate(paths, 1):
         source = await off_loop(partial(_open, path, region))

@@ -131,6 +131,15 @@ export const activity = {
     return children().reduce((sum, child) => sum + child.finishAnimations(), finished);
   },
 
+  advanceAnimations(ms) {
+    for (const animation of [...roots].flatMap((root) => root.getAnimations())) {
+      if (animation.playState === "running" && animation.timeline instanceof DocumentTimeline) {
+        animation.currentTime = Number(animation.currentTime) + ms * animation.playbackRate;
+      }
+    }
+    for (const child of children()) child.advanceAnimations(ms);
+  },
+
   async settle({ maxDelay, patience, skipAnimations }) {
     observer.observe(document, everything); // only now: watching the parser would slow it down
     const until = performance.now() + patience;

@@ -10,7 +10,18 @@ const ROLES = {
 };
 /** @type {Record<string, string>} */
 const INPUT_ROLES = { checkbox: "checkbox", radio: "radio", range: "slider", submit: "button", button: "button" };
-export const LEAVES = new Set(["svg", "select", "textarea", "video", "canvas", "script", "style", "template", "head"]);
+export const LEAVES = new Set([
+  "svg",
+  "select",
+  "textarea",
+  "video",
+  "canvas",
+  "script",
+  "style",
+  "template",
+  "head",
+  "vite-error-overlay",
+]);
 
 /**
  * @param {Rect} a
@@ -98,6 +109,23 @@ export class Drawn {
     return this.clip && overlap(inside, this.clip);
   }
 
+  /** Libraries hide the real checkbox or radio button, and draw it on its parent. */
+  get isHiddenToggle() {
+    return this.element.matches("input[type=checkbox], input[type=radio]") && this.style.display !== "none";
+  }
+
+  /** @param {Rect} visible Whether a dialog, its backdrop or another fixed layer lies over the middle of it. */
+  isCovered({ left, top, right, bottom }) {
+    const { element } = this;
+    if (element.ownerDocument !== document) return false;
+    let above = document.elementFromPoint((left + right) / 2 - scrollX, (top + bottom) / 2 - scrollY);
+    while (above && !above.matches(":modal") && getComputedStyle(above).position !== "fixed")
+      above = above.parentElement;
+    for (let own = /** @type {Drawn | null} */ (this); own && above; own = own.parent)
+      if (own.element === above) return false;
+    return above !== null && !element.contains(above);
+  }
+
   get role() {
     const { element } = this;
     const given = element.getAttribute("role")?.split(" ")[0];
@@ -146,11 +174,13 @@ export function walk(visit) {
       const x = drawn.rect.left + (element.clientLeft + parseFloat(drawn.style.paddingLeft)) * zoom;
       const y = drawn.rect.top + (element.clientTop + parseFloat(drawn.style.paddingTop)) * zoom;
       enter(inner, null, { x, y, zoom, clip });
+    } else if (LEAVES.has(element.localName)) {
+      return;
     } else if (element.shadowRoot || element.localName === "slot") {
       for (const child of drawnChildren(element)) {
         if (child.nodeType === Node.ELEMENT_NODE) enter(/** @type {Element} */ (child), drawn, frame);
       }
-    } else if (!LEAVES.has(element.localName)) {
+    } else {
       for (let child = element.firstElementChild; child; child = child.nextElementSibling) enter(child, drawn, frame);
     }
   }

@@ -111,7 +111,7 @@ function textOf(node, inlineOnly) {
 function label({ element }, role) {
   const field = /** @type {HTMLInputElement & HTMLSelectElement} */ (element);
   let text;
-  if (role === "checkbox" || role === "radio") text = field.labels?.[0]?.textContent;
+  if (element.matches("[type=checkbox], [type=radio]")) text = field.labels?.[0]?.textContent;
   else if (element.localName === "select") text = field.selectedOptions[0]?.label;
   else if (element.matches("input, textarea"))
     text = element.matches("[type=password]") ? "•".repeat(field.value.length) : field.value;
@@ -203,6 +203,8 @@ function inspect(framing) {
   const elements = [];
   /** @type {string[]} */
   const clipped = [];
+  const dialogs = [...document.querySelectorAll(':modal, [aria-modal="true"], [role$="dialog"]')];
+  const hasLayers = dialogs.some((dialog) => dialog.checkVisibility());
   let [unlisted, widest] = [0, ""];
 
   walk((drawn) => {
@@ -215,7 +217,7 @@ function inspect(framing) {
     ) {
       widest = styleOf(drawn).selector;
     }
-    const visible = drawn.visibleIn(bounds);
+    const visible = drawn.visibleIn(bounds) ?? (drawn.isHiddenToggle ? parent?.visibleIn(bounds) : null);
     if (!visible) return void (drawn.spoken = parent?.spoken ?? false);
     const { role } = drawn;
     const inline = drawn.style.display === "inline";
@@ -240,6 +242,8 @@ function inspect(framing) {
       parent !== null &&
       ["color", "font"].some((name) => drawn.style.getPropertyValue(name) !== parent.style.getPropertyValue(name));
     if (surrounds || !((role && !emptyCell) || isBox || (speaks && !inLabel) || looksDifferent)) return;
+    const covered = hasLayers && drawn.isCovered(visible);
+    if (covered && framing.crop === "element") return;
     if (elements.length === MAX_ELEMENTS) return void unlisted++;
     const text = role || speaks ? label(drawn, role) : "";
     drawn.spoken ||= Boolean(role || speaks);
@@ -249,7 +253,7 @@ function inspect(framing) {
       role: role ?? (speaks ? "text" : "box"),
       text,
       box: [left - area.x, top - area.y, right - area.x, bottom - area.y].map((px) => Math.round(px * framing.scale)),
-      states: role ? states(element) : [],
+      states: [...(role ? states(element) : []), ...(covered ? ["covered"] : [])],
       style: styled ? styleOf(drawn) : null,
     });
   });
@@ -260,9 +264,17 @@ function inspect(framing) {
     clipped,
     overflow,
     widest,
+    buildError: buildError(),
     title: document.title.slice(0, 200).toWellFormed(),
     scripted: document.scripts.length > 0,
   };
+}
+
+/** What the overlay of a running Vite application says. */
+function buildError() {
+  const overlay = document.querySelector("vite-error-overlay")?.shadowRoot;
+  const [file, message] = [".file", ".message-body"].map((part) => overlay?.querySelector(part)?.textContent?.trim());
+  return [file, message?.split("\n")[0]].filter(Boolean).join(": ");
 }
 
 /** @param {Drawn | null} drawn */

@@ -37,6 +37,8 @@ interface Activity {
   pending(maxDelay: number): string | null;
   /** Jump transitions and finite animations to their end. Gives how many there were. */
   finishAnimations(): number;
+  /** Move animations on, while the page's own clock stands still. */
+  advanceAnimations(ms: number): void;
   settle(patience: Patience): Promise<string | null>;
   /** Make lazy content load, down to `maxHeight`. */
   revealAll(maxHeight: number): Promise<void>;

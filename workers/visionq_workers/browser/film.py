@@ -1,0 +1,62 @@
+"""Frames of an animation."""
+
+import asyncio
+import time
+from contextlib import suppress
+from typing import Any
+
+from playwright.async_api import Error
+
+from visionq_core.imaging import png
+from visionq_core.jobs.preview import Preview
+from visionq_core.jobs.sequence import Frame
+from visionq_workers.browser.camera import Camera
+from visionq_workers.browser.tab import Tab
+from visionq_workers.runtime.context import Context
+
+STEPPED_BELOW_MS = 100
+"""A screenshot takes longer than a display's frame. So at shorter intervals the page's clock waits for each."""
+STEPPED_NOTE = (
+    "The page's clock was stepped from frame to frame, so none is missed. Videos and GIFs ran on by themselves."
+)
+
+
+def is_stepped(spec: Preview) -> bool:
+    return spec.frames > 1 and 0 < spec.interval_ms < STEPPED_BELOW_MS
+
+
+async def take_over_clock(tab: Tab) -> None:
+    """Before the page loads. Time runs as usual until `stop_clock`."""
+    tab.reusable, tab.stage = False, None
+    await tab.page.clock.install()
+
+
+async def stop_clock(tab: Tab) -> None:
+    await tab.session.send("Animation.enable")
+    await tab.session.send("Animation.setPlaybackRate", {"playbackRate": 0})
+    for ahead_ms in (20, 200, 2000):  # it can only be stopped at a moment that is still to come
+        with suppress(Error):
+            return await tab.page.clock.pause_at((await tab.call("Date.now") + ahead_ms) / 1000)
+    return None
+
+
+async def film(tab: Tab, camera: Camera, spec: Preview, context: Context) -> tuple[list[Frame], dict[str, Any]]:
+    """Frames of one fixed area, from now; and the page as it ends."""
+    area = await camera.fix_area()
+    frames: list[Frame] = []
+    start = time.perf_counter()
+    while len(frames) < spec.frames:
+        at_ms = len(frames) * spec.interval_ms
+        if not is_stepped(spec):
+            await asyncio.sleep(start + at_ms / 1000 - time.perf_counter())
+            at_ms = (time.perf_counter() - start) * 1000
+        if not (data := await camera.grab(area)):
+            continue
+        frames.append(Frame(image=png.save(context.store, data), at_ms=round(at_ms, 1)))
+        context.save(frames=frames[-1:])
+        context.progress(len(frames), spec.frames)
+        if is_stepped(spec) and len(frames) < spec.frames:
+            await tab.call("__visionq.advanceAnimations", spec.interval_ms)
+            with suppress(Error):  # an exception in one of the page's timers comes back here
+                await tab.page.clock.run_for(round(at_ms + spec.interval_ms) - round(at_ms))
+    return frames, await camera.inspect()
