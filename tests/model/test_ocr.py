@@ -75,6 +75,31 @@ def test_buttons_side_by_side_are_separate_lines(pages):
     assert [line.text for line in read(pages["buttons"]).lines] == ["OK", "Cancel", "Apply"]
 
 
+def test_bold_glyphs_that_run_together_are_not_a_frame(pages):
+    known = rendered.tuning()["headings"].part.text.replace(" ", "").splitlines()
+    assert [line.text.replace(" ", "") for line in read(pages["headings"]).lines] == known
+
+
+@pytest.mark.parametrize("step", [28, pytest.param(4, marks=pytest.mark.full)])
+def test_a_word_in_the_corner_of_a_box_is_read_wherever_the_box_is(pages, step):
+    found = {left: read(np.roll(pages["card"], left, axis=1)).text for left in range(0, 480, step)}
+    assert found == dict.fromkeys(found, "Card")
+
+
+@pytest.mark.parametrize("ground", ["#fff", "#f5f7fa"])
+def test_a_pale_border_is_no_part_of_its_label(ground):
+    labels = ["Cancel", "确定", "Settings"]
+    parts = [rendered.pale_buttons(labels, *shape) for shape in [(32, 4), (24, 4), (40, 8), (32, 16)]]
+    for rgb in render(
+        rendered.Sample("", part, "14px sans-serif", (400, 140), f"background:{ground}") for part in parts
+    ):
+        lines = read(rgb).lines
+        assert [line.text for line in lines] == labels
+        for left, line in zip(range(48, 400, 92), lines, strict=False):
+            inked = Image.fromarray(rgb[:, left : left + 80, 0] < 200).getbbox()
+            assert np.abs(np.subtract(line.box.moved(-left, 0), inked)).max() <= 2
+
+
 def test_boxes_are_tight_to_the_ink(pages):
     inked = Image.fromarray(255 - pages["columns"]).getbbox()
     assert np.abs(np.subtract(Box.around(line.box for line in read(pages["columns"]).lines), inked)).max() <= 2

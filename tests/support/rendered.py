@@ -175,6 +175,16 @@ function total(items) {
 }"""
 
 
+def pale_buttons(labels, height=32, radius=4):
+    """White buttons, 80 px wide, with a pale border. The first is at (48, 48) and the rest follow every 92 px."""
+    style = f"position:fixed;top:48px;width:80px;height:{height}px;border-radius:{radius}px;font:inherit;color:#606266"
+    markup = "".join(
+        f'<button style="{style};left:{48 + 92 * index}px;background:#fff;border:1px solid #dcdfe6">{label}</button>'
+        for index, label in enumerate(labels)
+    )
+    return Part(markup, " ".join(labels))
+
+
 def tuning():
     traceback = """\
 Traceback (most recent call last):
@@ -186,7 +196,15 @@ Traceback (most recent call last):
            ~~~~~~^^^^^^^^^^
 KeyError: 'SKU-1093'"""
     chinese = "任务已加入队列，请稍后查看结果。\n无法连接到服务器，请检查网络设置。\n今天共有 128 个请求，其中 3 个失败。\n用户名或密码错误，请重新输入。"
+    headings = [f"第{number}节 部署说明" for number in (9, 99, 100, 107, 118, 120)]
+    card = '<div style="position:fixed;left:0;top:100px;width:120px;height:80px;background:#36c;color:#fff">Card</div>'
     samples = [
+        Sample(
+            "headings",
+            Part("".join(f"<h2>{each}</h2>" for each in headings), "\n".join(headings)),
+            "14px/1.8 Liberation Sans,Noto Sans CJK SC,sans-serif",
+        ),
+        Sample("card", Part(card, "Card"), "16px Times New Roman,serif", (640, 240)),
         Sample("script", pre(SCRIPT), f"14px/1.5 {MONO}", theme=DARK),
         Sample("code", source(textwrap, 190, 50), f"14px/1.4 {MONO}", FULL_HD),
         Sample("traceback", pre(traceback), f"13px/1.35 {MONO}", theme=DARK),

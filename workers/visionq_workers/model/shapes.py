@@ -6,11 +6,16 @@ from visionq_core.geometry import Box
 
 REACH_PX = 160
 """How far a shape may reach beyond its label, or three times the label's size if that is more."""
-TOLERANCE = 10
+TOLERANCES = (10, 5)
+"""The first passes over JPEG noise. The second holds where a shape is nearly the colour of the page."""
 MAX_BORDER_PX = 5
 
 
 def shape_around(pixels: np.ndarray, text: Box, others: list[Box]) -> Box | None:
+    return next(filter(None, (_flooded(pixels, text, others, tolerance) for tolerance in TOLERANCES)), None)
+
+
+def _flooded(pixels: np.ndarray, text: Box, others: list[Box], tolerance: int) -> Box | None:
     """Flood outwards from the label's background. It is a shape if the flood is enclosed and holds no other text."""
     import cv2  # slow to import
 
@@ -23,9 +28,9 @@ def shape_around(pixels: np.ndarray, text: Box, others: list[Box]) -> Box | None
         [patch[inner.slices][[0, -1]].reshape(-1, 3), patch[inner.slices][:, [0, -1]].reshape(-1, 3)]
     )
     patch[inner.slices] = np.median(edges, axis=0)
-    slack = (TOLERANCE,) * 3
+    slack = (tolerance, 1.5 * tolerance, 1.5 * tolerance)  # JPEG keeps brightness better than hue
     *_, rect = cv2.floodFill(
-        patch,
+        cv2.cvtColor(patch, cv2.COLOR_RGB2YCrCb),
         None,
         (inner.x1, inner.y1),
         (0, 0, 0),
@@ -47,4 +52,4 @@ def shape_around(pixels: np.ndarray, text: Box, others: list[Box]) -> Box | None
 def _border(ray: np.ndarray) -> int:
     """How many pixels it takes to reach whatever lies outside."""
     outside = ray[: MAX_BORDER_PX + 1][-1].astype(int)
-    return int(np.argmax((np.abs(ray[: MAX_BORDER_PX + 1] - outside) <= TOLERANCE).all(axis=1)))
+    return int(np.argmax((np.abs(ray[: MAX_BORDER_PX + 1] - outside) <= TOLERANCES[0]).all(axis=1)))

@@ -17,6 +17,8 @@ PIECE_GAP = 0.8
 """In text heights. A detected line is taken apart at wider gaps, since it may span several cells or buttons."""
 WORD_GAP = 1.3
 """In text heights. Pieces that are closer than this, with no border between them, are one run."""
+FAINT = 2 * ink.STEP
+"""A border this pale is an edge only in places, so it falls into pieces of a letter's size."""
 LARGEST_STRAY = 96
 MOST_STRAYS = 2000
 
@@ -32,6 +34,7 @@ class Spot(NamedTuple):
 def find(rgb: np.ndarray, spines: np.ndarray) -> list[Spot]:
     image = Box(0, 0, rgb.shape[1], rgb.shape[0])
     marks = ink.marks(rgb)
+    marks = marks[~_are_pale_rules(rgb, marks, image)]
     tops = marks[:, 1].astype(np.int64)
     nearest = np.full(len(marks), np.inf)
     claims = []
@@ -53,7 +56,7 @@ def find(rgb: np.ndarray, spines: np.ndarray) -> list[Spot]:
             slanted.append(Spot(zone, corners=corners))
         elif _is_crisp(marks[own], spine):
             claims.append((own, distances))
-        else:
+        elif not _is_blank(rgb[spine.slices]):  # the detector imagines text in a plain box that a tile cuts off
             level.append(Spot(zone))
     for own, distances in claims:  # a comma or an underscore between two close lines goes to the nearer
         level += map(Spot, _runs_of(marks[own[distances == nearest[own]]]))
@@ -127,8 +130,38 @@ def _are_buttons(rgb: np.ndarray, marks: np.ndarray) -> np.ndarray:
         if len(inner) and (label := Box.around(inner.tolist())).height > 0.3 * frame.height:
             drawn = ink.edges(rgb[label.y1 : label.y2, frame.x1 + 3 : frame.x2 - 3])
             # Letters that touch the frame are one mark with it, and would go with it.
-            buttons[index] = cv2.boundingRect(drawn)[2] <= label.width + 2
+            is_clear = cv2.boundingRect(drawn)[2] <= label.width + 2
+            # Bold glyphs run together into one wide mark, and the holes in them are no label.
+            buttons[index] = is_clear and _share_of_ink(rgb, label, inner) > 0.6
     return buttons
+
+
+def _share_of_ink(rgb: np.ndarray, box: Box, marks: np.ndarray) -> float:
+    """How much of what is drawn in a box lies within these marks."""
+    drawn = ink.edges(rgb[box.slices])
+    whole = np.count_nonzero(drawn)
+    for left, top, right, bottom in (marks - box[:2] * 2).tolist():
+        drawn[top : bottom + 1, left : right + 1] = 0
+    return 1 - int(np.count_nonzero(drawn)) / max(int(whole), 1)
+
+
+def _are_pale_rules(rgb: np.ndarray, marks: np.ndarray, image: Box) -> np.ndarray:
+    """Which marks are the sides and corners of a pale border. Short upright strokes may be pale letters."""
+    widths, heights = (marks[:, 2:] - marks[:, :2]).T
+    rules: np.ndarray = (heights <= 3) | ((widths <= 3) & (heights >= 14))
+    for index in np.flatnonzero(rules):
+        rules[index] = _spread(rgb[clipped(Box(*marks[index].tolist()).grown(1), image).slices]) < FAINT
+    return rules
+
+
+def _spread(rgb: np.ndarray) -> int:
+    return int(np.ptp(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)))
+
+
+def _is_blank(rgb: np.ndarray) -> bool:
+    """Whether nothing is drawn but straight edges from side to side. Text changes both across and down."""
+    pixels = rgb.astype(np.int16)
+    return bool(np.abs(pixels - pixels[:1] - pixels[:, :1] + pixels[0, 0]).max() < 8)
 
 
 def _is_crisp(letters: np.ndarray, spine: Box) -> bool:
@@ -156,6 +189,8 @@ def _strays(rgb: np.ndarray, marks: np.ndarray, image: Box) -> Iterator[Spot]:
     fitting = marks[(sizes.max(axis=1) >= 2) & (heights <= LARGEST_STRAY) & ~is_rule]
     for box in map(Box._make, fitting[:MOST_STRAYS].tolist()):
         around = rgb[clipped(box.grown(2), image).slices]
+        if _spread(around) < FAINT:
+            continue
         if (np.abs(ink.rim(around) - ink.background(around)).max(axis=1) < ink.STEP).mean() > 0.6:
             yield Spot(box, detected=False)
 
