@@ -130,21 +130,20 @@ class Chromium:
         processes = (await self._session.send("SystemInfo.getProcessInfo"))["processInfo"]
         return sum(_own_memory(each["id"]) for each in processes) > limit_mib * 2**20
 
-    async def kill_if_frozen(self) -> None:
-        """Runs beside each job. Killing it makes the calls that hang on it fail, so that their jobs can start over."""
+    async def watch(self, job: asyncio.Timeout) -> None:
+        """Ends a job whose browser has died or frozen. Playwright's calls can hang for ever on either."""
         missed = 0
-        while missed < 2:  # one miss may be this machine's sleep
+        while missed < 2 and self.browser.is_connected():  # one miss may be this machine's sleep
             await asyncio.sleep(0.5)
             try:
                 await asyncio.wait_for(self._session.send("Browser.getVersion"), 2.5)
                 missed = 0
-            except TimeoutError:
+            except (TimeoutError, Error):
                 missed += 1
-            except Error:
-                return
         self.retired = self.killed = True
         with suppress(psutil.Error):
             self._main.kill()
+        job.reschedule(0)
 
     async def close(self) -> None:
         self.retired = True
@@ -193,16 +192,19 @@ async def warm_browser(context: Context) -> AsyncIterator[Chromium]:
     chromium.jobs += 1
     if chromium.idle_timer:
         chromium.idle_timer.cancel()
-    watchdog = asyncio.create_task(chromium.kill_if_frozen())
     try:
-        yield chromium
-    except (Error, VisionqError) as error:
+        async with asyncio.timeout(None) as job:
+            watchdog = asyncio.create_task(chromium.watch(job))
+            try:
+                yield chromium
+            finally:
+                watchdog.cancel()
+    except (Error, VisionqError, TimeoutError) as error:
         await asyncio.sleep(0.05)  # a failed call is reported just before the lost connection
         if chromium.killed or not chromium.browser.is_connected():
             raise BrowserDied("The browser died during the job. Try again.") from error
         raise
     finally:
-        watchdog.cancel()
         _in_background(_after_job(chromium, context))
 
 

@@ -63,7 +63,8 @@ class Tab:
                 "Fetch.enable", {"patterns": [{"urlPattern": "file://*"}, {"urlPattern": f"*{BLANK_PATH}"}]}
             )
         except BaseException:
-            await asyncio.shield(context.close())
+            with suppress(Error, TimeoutError):
+                await asyncio.wait_for(context.close(), 1)
             raise
         return tab
 
