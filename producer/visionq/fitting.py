@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+from concurrent.futures import ThreadPoolExecutor
 
 from visionq.text.reply import Reply, lines
 from visionq_core.jobs.base import Picture
@@ -54,20 +55,21 @@ def _refit(picture: Picture, caller: Caller, store: Store, most: int) -> tuple[l
     height, width = pixels.shape[:2]
     count = min(most, math.ceil(height / max(TILE_HEIGHT, width))) if _is_long(picture) else 1
     step = math.ceil(height / count)
+    tops = range(0, height, step)
     scale = min(1, caller.max_image_side / max(width, step), math.sqrt(MAX_PIXELS / (width * step)))
     if 0.5 < scale < 0.75:
         scale = 0.5  # exact, quick and easy to undo
-    parts: list[Picture] = []
-    while len(parts) * step < height:
-        tile = pixels[len(parts) * step :][:step]
+
+    def part(top: int) -> Picture | None:
+        tile = pixels[top : top + step]
         if scale < 1:
             tile = drawing.resize(tile, int(width * scale), int(len(tile) * scale))
-        if encoded := drawing.encode_within(tile, caller.max_image_bytes):
-            parts.append(
-                Picture(path=store.put(encoded[0], f".{encoded[1]}"), width=tile.shape[1], height=tile.shape[0])
-            )
-        else:
-            parts, scale = [], scale * 0.75
+        encoded = drawing.encode_within(tile, caller.max_image_bytes)
+        return encoded and Picture(path=store.put(encoded[0], f".{encoded[1]}"), width=tile.shape[1], height=len(tile))
+
+    with ThreadPoolExecutor(4) as threads:
+        while len(parts := [*filter(None, threads.map(part, tops))]) < len(tops):
+            scale *= 0.75
     tiled = (
         f"The {width}x{height} picture is attached as {len(parts)} tiles, top to bottom, each {step} px of it."
         if count > 1

@@ -1,6 +1,5 @@
 """Where two pictures differ."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -67,9 +66,11 @@ def _cut(mask: np.ndarray, x: int, y: int, gap: int, boxes: list[Box], most: int
 
 def tint(before: np.ndarray, after: np.ndarray, boxes: list[Box]) -> np.ndarray:
     """How much of each colour was gained. Something that only moves gains none; something that flashes does."""
+    import cv2  # slow to import
+
     total = np.zeros(3)
     for box in boxes:
-        step = max(1, math.isqrt(box.area // 20_000))
-        old, new = (each[box.slices][::step, ::step, :3].sum(axis=(0, 1), dtype=np.int64) for each in (before, after))
-        total += (new - old) * step**2
+        step = 1 + box.area // 100_000  # of a large box, some rows tell enough
+        old, new = (cv2.sumElems(each[box.slices][::step])[:3] for each in (before, after))
+        total += np.subtract(new, old) * step
     return total

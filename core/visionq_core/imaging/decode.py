@@ -93,12 +93,10 @@ def header(data: bytes, name: str = "The image") -> Header:
 
 def _exif_of_png(data: bytes) -> Image.Exif:
     """Pillow would decode the whole picture in order to look behind it."""
-    exif, at = Image.Exif(), len(png.SIGNATURE)
-    while at + 8 <= len(data):
-        length = int.from_bytes(data[at : at + 4])
-        if data[at + 4 : at + 8] == b"eXIf":
-            exif.load(data[at + 8 : at + 8 + length])
-        at += length + 12
+    exif = Image.Exif()
+    for kind, body, _ in png.chunks(data):
+        if kind == b"eXIf":
+            exif.load(bytes(body))
     return exif
 
 

@@ -4,7 +4,7 @@ Rows are left unfiltered and deflated by ISA-L. Files are about a third larger t
 """
 
 import struct
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -87,13 +87,10 @@ def decode_simple(data: bytes, top_rows: int | None = None) -> np.ndarray | None
     if not data.startswith(SIGNATURE) or data[24:29] != _RGB8 or data[37:41] != b"IDAT":
         return None
     width, height = size(data)
-    view, offset, parts = memoryview(data), 33, []
-    while data[offset + 4 : offset + 8] == b"IDAT":
-        length = int.from_bytes(data[offset : offset + 4])
-        parts.append(view[offset + 8 : offset + 8 + length])
-        offset += length + 12
-    if data[offset + 4 : offset + 8] != b"IEND":
+    found = list(chunks(data))[1:]
+    if {kind for kind, _, _ in found} != {b"IDAT", b"IEND"}:
         return None
+    parts = [body for _, body, _ in found]
     height = min(height, top_rows or height)
     rows = np.empty((height, 1 + width * 3), np.uint8)
     flat, filled, inflater = rows.reshape(-1), 0, isal_zlib.decompressobj()
@@ -117,3 +114,21 @@ def decode_simple(data: bytes, top_rows: int | None = None) -> np.ndarray | None
     for row in np.flatnonzero(rows[1:, 0]).tolist():
         np.add(pixels[row + 1], pixels[row], out=pixels[row + 1])
     return pixels.reshape(height, width, 3)
+
+
+def chunks(data: bytes) -> Iterator[tuple[bytes, memoryview, bytes]]:
+    """Each chunk's type, body and checksum."""
+    at = len(SIGNATURE)
+    while at + 12 <= len(data):
+        end = at + 8 + int.from_bytes(data[at : at + 4])
+        yield data[at + 4 : at + 8], memoryview(data)[at + 8 : end], data[end : end + 4]
+        at = end + 4
+
+
+def is_intact(data: bytes) -> bool:
+    for kind, body, checksum in chunks(data) if data.startswith(SIGNATURE) else ():
+        if isal_zlib.crc32(body, isal_zlib.crc32(kind)).to_bytes(4) != checksum:
+            return False
+        if kind == b"IEND":
+            return True
+    return False

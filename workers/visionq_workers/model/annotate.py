@@ -23,6 +23,8 @@ from visionq_workers.runtime.context import Context
 PATCH_PX, PATCHED_SIDE = 28, 980
 """A model that answers in pixels does so in those of its resized input. At this size it has nothing to resize."""
 MAX_SHAPES = 300
+MAX_LABEL = 40
+"""Longer text is prose or code, not the label of a shape."""
 
 
 class Found(NamedTuple):
@@ -34,7 +36,7 @@ class Found(NamedTuple):
 
 async def annotate(spec: Annotate, context: Context) -> AnnotateResult:
     path, settings = Path(spec.image), context.settings
-    source = await off_loop(lambda: Source(path.read_bytes()))
+    source = await off_loop(lambda: Source(path.read_bytes()).decoded())
     measuring = asyncio.ensure_future(_measure(path, source, context))
     try:
         ask = partial(_ask, source, spec.question, context)
@@ -158,7 +160,7 @@ def _elements(found: list[Found], source: Source) -> list[Element]:
             **each._asdict(),
             box_1000=each.box.in_thousandths(source.whole.width, source.whole.height),
             shape=shape_around(source.pixels, each.box, texts)
-            if each.source == "ocr" and number <= MAX_SHAPES
+            if each.source == "ocr" and number <= MAX_SHAPES and len(each.text) <= MAX_LABEL
             else None,
         )
         for number, each in enumerate(found, 1)

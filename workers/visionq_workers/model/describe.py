@@ -115,7 +115,7 @@ async def _read_locally(paths: list[Path], region: Box | None, answer: Answer, c
         notes = ["Only the text was read, by local OCR. To use your endpoint, run: visionq config provider custom"]
     texts = []
     for number, path in enumerate(paths, 1):
-        source = await off_loop(partial(_open, path, region))
+        source = await off_loop((await off_loop(partial(_open, path, region))).decoded)
         text = (await ocr.read(source.pixels[source.box.slices], context)).text
         notes += source.notes + [f"No text was found in {f'image {number}' if paths[1:] else 'the image'}."] * (
             not text.strip()

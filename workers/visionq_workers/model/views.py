@@ -49,19 +49,32 @@ class View:
 
 
 class Source:
-    """An image, or a region of it. Always decoded, so that a damaged file is never sent."""
+    """An image, or a region of it. Always checked, so that a damaged file is never sent."""
 
     def __init__(self, data: bytes, region: Box | None = None) -> None:
         self._data = data
+        self._pixels: np.ndarray | None = None
         self.header = decode.header(self._data)
-        self.pixels = decode.pixels(self._data)
-        self.whole = Box(0, 0, self.pixels.shape[1], self.pixels.shape[0])
+        # A PNG's checksums show that it is whole, and one that is sent untouched need never be decoded.
+        size = (self.header.width, self.header.height) if png.is_intact(data) else self.pixels.shape[1::-1]
+        self.whole = Box.sized(0, 0, *size)
         box = self.whole.overlap(region or self.whole)
         if box is None:
             raise BadInput(f"The region lies outside the image, which is {self.whole.width}x{self.whole.height}.")
         self.box = box
         self.notes = ["The image has several frames. The first was read."] * (self.header.frames > 1)
         self.notes += [f"The region was clipped to the image, at {box}."] * (region not in (None, box))
+
+    @property
+    def pixels(self) -> np.ndarray:
+        if self._pixels is None:
+            self._pixels = decode.pixels(self._data)
+        return self._pixels
+
+    def decoded(self) -> "Source":
+        """For a caller that needs the pixels on the event loop."""
+        self._pixels = self.pixels
+        return self
 
     @property
     def is_long(self) -> bool:

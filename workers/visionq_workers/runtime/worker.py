@@ -124,6 +124,7 @@ class Worker(rq.SimpleWorker):
         elif patiently(lambda: ledger.claim(job, run.execution), FOREVER):
             with self._runs_changed:
                 self._runs[run.execution.id] = run
+                self._runs_changed.notify_all()
             self._threads.submit(self._perform, run)
         else:
             self._discard(job)
@@ -161,6 +162,7 @@ class Worker(rq.SimpleWorker):
     def _watch(self) -> None:
         """Keep deadlines. Never touches Redis, so an outage cannot hold it up."""
         while True:
+            self._rest_while_idle()
             before = time.monotonic()
             time.sleep(TICK_S)
             late_s = time.monotonic() - before - TICK_S
@@ -213,7 +215,12 @@ class Worker(rq.SimpleWorker):
             elif record.cancel:
                 self.request_stop_execution(run.execution.id)
 
+    def _rest_while_idle(self) -> None:
+        with self._runs_changed:
+            self._runs_changed.wait_for(lambda: self._runs, BEAT_S - TICK_S)
+
     def _report(self) -> None:
+        self._rest_while_idle()
         for run in self._running():
             run.report()
 

@@ -48,7 +48,7 @@ class Keeper:
         failures = 0
         while not self.interrupted.is_set() and not self._me.asked_to_stop():
             try:
-                if wanted := self._link.redis.blpop([keys.wanted(self._home.host)], 0.5):
+                if wanted := self._link.redis.blpop([keys.wanted(self._home.host)], 1):
                     self._start_missing_workers(first=wanted[1].decode())
                 elif self._is_idle() and self._retire():
                     return
