@@ -6,6 +6,7 @@ import itertools
 import json
 import re
 import shutil
+from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import pytest
@@ -125,8 +126,11 @@ def test_a_fence_becomes_pictures_and_what_cannot_be_shown_says_why(page, dsh, m
     expect(page.locator(".md-code-block pre:visible")).to_have_text('{"path":')
     photograph(page, dsh, "fence")
     assert f"{site.url}/far.png" not in asked
+    site.add("/far.png", Path(words(dsh.workspace / "far.png")).read_bytes(), content_type="image/png")
     with page.expect_request(f"{site.url}/far.png"):
         page.get_by_role("button", name="Load the picture from").click()
+    expect(images).to_have_count(4)
+    assert width_once_loaded(images.nth(3)) == 480
 
     model.words = fence(r'{"images": [{"path": "C:\new\top.png"}, {"path": "D:\\\u56fe\\a.png"}]}')
     send(page, "And on Windows?")

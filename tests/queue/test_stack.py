@@ -200,7 +200,7 @@ def test_a_job_that_nobody_waits_for_gets_its_worker(own_stack, screen):
 
 @pytest.mark.full
 def test_a_worker_that_hangs_as_a_whole_is_replaced(own_stack, screen):
-    client = own_stack.client()
+    client = own_stack.client(max_capture_delay_s=60)
     client.submit(Capture()).wait()
     os.kill(own_stack.workers("capture")[0], signal.SIGSTOP)
     until(lambda: not own_stack.workers("capture"))

@@ -63,8 +63,8 @@ class Desktop(Xvfb):
             window.set_wm_normal_hints(
                 flags=Xlib.Xutil.USPosition | Xlib.Xutil.PWinGravity, win_gravity=Xlib.X.StaticGravity
             )
-        window.map()
-        until(lambda: window.get_attributes().map_state == Xlib.X.IsViewable)
+        # Asked again each time, since a manager that is still starting can drop the request.
+        until(lambda: window.map() or window.get_attributes().map_state == Xlib.X.IsViewable)
         return window
 
     def show(self, window, shown=True):
