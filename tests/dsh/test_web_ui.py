@@ -16,6 +16,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.dsh.harness import Dsh
 from tests.dsh.scripted_model import call
 from tests.dsh.web_server import NPM_BUILD, TalkingModel, serving
+from tests.support.pictures import words
 from tests.support.screen import Desktop
 from tests.support.stack import EXAMPLE, until
 from visionq_workers.browser.locate import find_browser

@@ -18,6 +18,8 @@ from visionq_workers.browser.tab import Tab
 from visionq_workers.runtime.context import Context
 
 MAX_WAITING_TABS = 10
+MAX_JOBS = 200
+"""The browser and Playwright's driver both grow a little with each job."""
 WEIGH_EVERY = 20
 """Jobs between looks at the browser's memory."""
 ARGUMENTS = (
@@ -125,8 +127,8 @@ class Chromium:
 
     async def is_bloated(self, limit_mib: float) -> bool:
         self._served += 1
-        if self._served % WEIGH_EVERY:
-            return False
+        if self._served % WEIGH_EVERY or self._served >= MAX_JOBS:
+            return self._served >= MAX_JOBS
         processes = (await self._session.send("SystemInfo.getProcessInfo"))["processInfo"]
         return sum(_own_memory(each["id"]) for each in processes) > limit_mib * 2**20
 
