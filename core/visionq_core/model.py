@@ -14,6 +14,11 @@ class Model(BaseModel):
     # Building every schema at import would cost each command a tenth of a second.
     model_config = ConfigDict(frozen=True, defer_build=True)
 
+    @classmethod
+    def model_rebuild(cls, **options: Any) -> bool | None:
+        """Without reading the caller's variables: no annotation needs them, and doing so can crash Python 3.13.0."""
+        return super().model_rebuild(**options | {"_parent_namespace_depth": 0})
+
 
 class Form(Model):
     """Data that a person or a model typed. A misspelt name is an error."""
