@@ -17,7 +17,8 @@ class Model(BaseModel):
     @classmethod
     def model_rebuild(cls, **options: Any) -> bool | None:
         """Without reading the caller's variables: no annotation needs them, and doing so can crash Python 3.13.0."""
-        return super().model_rebuild(**options | {"_parent_namespace_depth": 0})
+        options["_parent_namespace_depth"] = 0
+        return super().model_rebuild(**options)
 
 
 class Form(Model):
