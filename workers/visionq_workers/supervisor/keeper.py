@@ -87,9 +87,9 @@ class Keeper:
         for queue in self._queues:
             stranded = self._has_work(queue) and not self._link.roster.is_served(queue.name)
             checks = self._stranded_for[queue.name] = self._stranded_for[queue.name] + 1 if stranded else 0
-            if checks == 2 and self._link.settings.autostart:
+            if checks >= 2 and self._link.settings.autostart:
                 self._start_missing_workers(first=queue.name)
-            elif checks and checks % HUNG_AFTER_CHECKS == 0:
+            if checks and checks % HUNG_AFTER_CHECKS == 0:
                 self._supervisor.kill(queue.name.partition(".")[0])
 
     def _has_work(self, queue: rq.Queue) -> bool:
@@ -125,6 +125,7 @@ class Keeper:
         except Timeout:
             return False
         self._supervisor = Supervisor(self._me)
+        self._stranded_for.clear()
         return False
 
 
